@@ -6,9 +6,9 @@
 #include "server/cli/terminal.h"
 #include "server/render/doctor.h"
 #include "server/render/text.h"
-#include "server/workspace/fixes.h"
-#include "server/workspace/launch_syntax.h"
-#include "server/workspace/worker_pool.h"
+#include "server/workspace/settings/launch_syntax.h"
+#include "server/workspace/sources/fixes.h"
+#include "server/workspace/workers/worker_pool.h"
 
 namespace warpsight {
 namespace {

@@ -12,8 +12,8 @@
 #include "server/cli/terminal.h"
 #include "server/render/json.h"
 #include "server/render/profile_text.h"
-#include "server/workspace/profile_import.h"
-#include "server/workspace/profile_store.h"
+#include "server/workspace/profiles/profile_import.h"
+#include "server/workspace/profiles/profile_store.h"
 
 namespace warpsight {
 namespace {

@@ -8,7 +8,7 @@
 #include "server/cli/terminal.h"
 #include "server/render/json.h"
 #include "server/render/kernel_text.h"
-#include "server/workspace/budgets.h"
+#include "server/workspace/review/budgets.h"
 
 namespace warpsight {
 namespace {

@@ -11,8 +11,8 @@
 #include "server/render/review_text.h"
 #include "server/render/summary.h"
 #include "server/render/text.h"
-#include "server/workspace/baseline.h"
-#include "server/workspace/fixes.h"
+#include "server/workspace/review/baseline.h"
+#include "server/workspace/sources/fixes.h"
 
 namespace warpsight {
 namespace {

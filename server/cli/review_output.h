@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "server/workspace/review.h"
-#include "server/workspace/shards.h"
+#include "server/workspace/review/review.h"
+#include "server/workspace/review/shards.h"
 
 namespace warpsight {
 

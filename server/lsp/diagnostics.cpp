@@ -8,7 +8,7 @@
 
 #include "analyzers/compile/files.h"
 #include "server/lsp/kernel_summary.h"
-#include "server/workspace/disk_watch.h"
+#include "server/workspace/editor/disk_watch.h"
 
 namespace warpsight {
 namespace {

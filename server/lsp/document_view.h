@@ -6,7 +6,7 @@
 
 #include "protocol/lsp.h"
 #include "server/lsp/positions.h"
-#include "server/workspace/document_checker.h"
+#include "server/workspace/editor/document_checker.h"
 
 namespace warpsight {
 

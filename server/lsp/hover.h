@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "server/workspace/report.h"
+#include "server/workspace/check/report.h"
 
 namespace warpsight {
 

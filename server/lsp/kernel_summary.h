@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "server/workspace/report.h"
+#include "server/workspace/check/report.h"
 
 namespace warpsight {
 

@@ -3,7 +3,7 @@
 
 #include "analyzers/model/basics.h"
 #include "protocol/lsp.h"
-#include "server/workspace/source_text.h"
+#include "server/workspace/sources/source_text.h"
 
 namespace warpsight {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "server/lsp/extensions.h"
-#include "server/workspace/checker.h"
+#include "server/workspace/check/checker.h"
 
 namespace warpsight {
 

@@ -16,7 +16,7 @@
 #include "protocol/framing.h"
 #include "server/lsp/log.h"
 #include "server/lsp/session.h"
-#include "server/workspace/worker_pool.h"
+#include "server/workspace/workers/worker_pool.h"
 
 namespace warpsight {
 namespace {

@@ -20,7 +20,7 @@
 #include "server/lsp/extensions.h"
 #include "server/lsp/progress.h"
 #include "server/lsp/rule_pages.h"
-#include "server/workspace/workspace.h"
+#include "server/workspace/editor/workspace.h"
 
 namespace warpsight {
 

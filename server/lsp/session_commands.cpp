@@ -12,7 +12,7 @@
 #include "server/lsp/project_survey.h"
 #include "server/lsp/session.h"
 #include "server/render/style.h"
-#include "server/workspace/profile_import.h"
+#include "server/workspace/profiles/profile_import.h"
 
 namespace warpsight {
 namespace {

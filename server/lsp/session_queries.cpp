@@ -11,7 +11,7 @@
 #include "server/lsp/kernel_views.h"
 #include "server/lsp/lenses.h"
 #include "server/lsp/session.h"
-#include "server/workspace/text_change.h"
+#include "server/workspace/sources/text_change.h"
 
 namespace warpsight {
 namespace {

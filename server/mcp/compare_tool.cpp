@@ -12,7 +12,7 @@
 #include "server/mcp/tools.h"
 #include "server/mcp/unknowns.h"
 #include "server/render/kernel_text.h"
-#include "server/workspace/identity.h"
+#include "server/workspace/review/identity.h"
 
 namespace warpsight::mcp {
 namespace {

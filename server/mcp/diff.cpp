@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <span>
 
-#include "server/workspace/fixes.h"
+#include "server/workspace/sources/fixes.h"
 
 namespace warpsight::mcp {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "analyzers/model/finding.h"
-#include "server/workspace/source_text.h"
+#include "server/workspace/sources/source_text.h"
 
 namespace warpsight::mcp {
 

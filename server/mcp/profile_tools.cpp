@@ -7,7 +7,7 @@
 #include "server/mcp/tools.h"
 #include "server/mcp/unknowns.h"
 #include "server/render/text.h"
-#include "server/workspace/profile_link.h"
+#include "server/workspace/profiles/profile_link.h"
 
 namespace warpsight::mcp {
 namespace {

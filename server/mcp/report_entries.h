@@ -4,7 +4,7 @@
 
 #include "server/mcp/entry.h"
 #include "server/mcp/workbench.h"
-#include "server/workspace/comparison.h"
+#include "server/workspace/compare/comparison.h"
 
 namespace warpsight::mcp {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "server/workspace/report.h"
+#include "server/workspace/check/report.h"
 
 namespace warpsight::mcp {
 

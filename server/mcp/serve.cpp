@@ -13,7 +13,7 @@
 #include "protocol/framing.h"
 #include "server/mcp/http.h"
 #include "server/mcp/service.h"
-#include "server/workspace/worker_pool.h"
+#include "server/workspace/workers/worker_pool.h"
 
 namespace warpsight::mcp {
 namespace {

@@ -6,7 +6,7 @@
 #include "analyzers/gpu/gpu.h"
 #include "analyzers/names/names.h"
 #include "server/render/style.h"
-#include "server/workspace/launch_syntax.h"
+#include "server/workspace/settings/launch_syntax.h"
 
 namespace warpsight::mcp {
 namespace {

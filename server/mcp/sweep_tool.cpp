@@ -11,7 +11,7 @@
 #include "server/mcp/tools.h"
 #include "server/mcp/unknowns.h"
 #include "server/render/style.h"
-#include "server/workspace/launch_syntax.h"
+#include "server/workspace/settings/launch_syntax.h"
 
 namespace warpsight::mcp {
 namespace {

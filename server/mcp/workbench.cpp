@@ -6,7 +6,7 @@
 #include "analyzers/compile/project.h"
 #include "server/mcp/arguments.h"
 #include "server/render/style.h"
-#include "server/workspace/profile_link.h"
+#include "server/workspace/profiles/profile_link.h"
 
 namespace warpsight::mcp {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "server/workspace/checker.h"
-#include "server/workspace/profile_store.h"
+#include "server/workspace/check/checker.h"
+#include "server/workspace/profiles/profile_store.h"
 
 namespace warpsight::mcp {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "server/workspace/review.h"
+#include "server/workspace/review/review.h"
 
 namespace warpsight {
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "server/render/style.h"
-#include "server/workspace/report.h"
+#include "server/workspace/check/report.h"
 
 namespace warpsight {
 

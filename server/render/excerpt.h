@@ -3,7 +3,7 @@
 #include <string>
 
 #include "server/render/style.h"
-#include "server/workspace/source_text.h"
+#include "server/workspace/sources/source_text.h"
 
 namespace warpsight {
 

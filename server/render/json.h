@@ -5,9 +5,9 @@
 #include <string>
 
 #include "analyzers/profiles/summary.h"
-#include "server/workspace/profile_store.h"
-#include "server/workspace/review.h"
-#include "server/workspace/shards.h"
+#include "server/workspace/profiles/profile_store.h"
+#include "server/workspace/review/review.h"
+#include "server/workspace/review/shards.h"
 
 namespace warpsight {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "server/workspace/report.h"
+#include "server/workspace/check/report.h"
 
 namespace warpsight {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "server/render/kernel_html.h"
-#include "server/workspace/source_text.h"
+#include "server/workspace/sources/source_text.h"
 
 namespace warpsight {
 

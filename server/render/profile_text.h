@@ -6,8 +6,8 @@
 
 #include "analyzers/profiles/summary.h"
 #include "server/render/style.h"
-#include "server/workspace/profile_store.h"
-#include "server/workspace/report.h"
+#include "server/workspace/check/report.h"
+#include "server/workspace/profiles/profile_store.h"
 
 namespace warpsight {
 

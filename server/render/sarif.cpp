@@ -9,7 +9,7 @@
 #include "server/render/annotations.h"
 #include "server/render/review_text.h"
 #include "server/render/style.h"
-#include "server/workspace/budgets.h"
+#include "server/workspace/review/budgets.h"
 
 namespace warpsight {
 namespace {

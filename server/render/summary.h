@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "server/workspace/review.h"
+#include "server/workspace/review/review.h"
 
 namespace warpsight {
 

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "server/render/style.h"
-#include "server/workspace/fixes.h"
-#include "server/workspace/report.h"
-#include "server/workspace/source_text.h"
+#include "server/workspace/check/report.h"
+#include "server/workspace/sources/fixes.h"
+#include "server/workspace/sources/source_text.h"
 
 namespace warpsight {
 

@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "analyzers/gpu/gpu.h"
-#include "server/workspace/settings.h"
+#include "server/workspace/settings/settings.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace warpsight;

@@ -1,4 +1,4 @@
-#include "server/workspace/comparison.h"
+#include "server/workspace/compare/comparison.h"
 
 #include <gtest/gtest.h>
 

@@ -7,7 +7,7 @@
 #include <functional>
 #include <string>
 
-#include "server/workspace/job_runner.h"
+#include "server/workspace/workers/job_runner.h"
 
 namespace warpsight {
 

@@ -3,10 +3,10 @@
 
 #include "fixtures.h"
 #include "server/lsp/positions.h"
-#include "server/workspace/kernel_scan.h"
-#include "server/workspace/launch_syntax.h"
-#include "server/workspace/policy.h"
-#include "server/workspace/settings.h"
+#include "server/workspace/check/kernel_scan.h"
+#include "server/workspace/check/policy.h"
+#include "server/workspace/settings/launch_syntax.h"
+#include "server/workspace/settings/settings.h"
 
 namespace warpsight {
 namespace {

@@ -8,7 +8,7 @@
 #include "server/render/excerpt.h"
 #include "server/render/json.h"
 #include "server/render/text.h"
-#include "server/workspace/fixes.h"
+#include "server/workspace/sources/fixes.h"
 
 namespace warpsight {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "fixtures.h"
 #include "server/worker/wire.h"
-#include "server/workspace/checker.h"
-#include "server/workspace/merge.h"
-#include "server/workspace/workspace.h"
+#include "server/workspace/check/checker.h"
+#include "server/workspace/check/merge.h"
+#include "server/workspace/editor/workspace.h"
 
 namespace warpsight {
 namespace {

@@ -1,4 +1,4 @@
-#include "server/workspace/text_change.h"
+#include "server/workspace/sources/text_change.h"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>

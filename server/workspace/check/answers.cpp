@@ -1,0 +1,89 @@
+#include "server/workspace/check/answers.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analyzers/compile/files.h"
+#include "analyzers/names/names.h"
+#include "analyzers/rules/score.h"
+#include "server/workspace/check/merge.h"
+#include "server/workspace/check/policy.h"
+#include "server/workspace/profiles/profile_link.h"
+
+namespace warpsight {
+namespace {
+
+// A launch of a kernel that was found but did not compile is no mistake of the user's.
+bool names_a_kernel(const std::string& name, const std::vector<KernelReport>& kernels) {
+  return std::ranges::any_of(kernels, [&](const KernelReport& kernel) {
+    if (kernel.symbol.empty()) {
+      return kernel_identifier(kernel.name) == kernel_identifier(name);
+    }
+    return !match_kernel(name, std::array{kernel.symbol, kernel.name}).empty();
+  });
+}
+
+std::string no_such_kernel(const std::string& name, const std::vector<KernelReport>& kernels) {
+  constexpr size_t kMaxListed = 8;
+  std::string text = fmt::format("names '{}', which is no kernel in the checked files", name);
+  for (size_t i = 0; i < std::min(kernels.size(), kMaxListed); ++i) {
+    text += (i == 0 ? "; found: " : ", ") + kernels[i].name;
+  }
+  return kernels.size() > kMaxListed ? text + ", ..." : text;
+}
+
+void report_unmatched_launches(const CheckScope& scope, const Settings& settings, Report& report) {
+  for (const std::string& name : scope.launched) {
+    if (names_a_kernel(name, report.kernels)) continue;
+    report.usage_errors.push_back("--launch " + no_such_kernel(name, report.kernels));
+  }
+  // In a part of the project, a table may well be for a kernel elsewhere.
+  if (!scope.covers_settings) return;
+  for (const StatedLaunch& launch : settings.kernels) {
+    if (names_a_kernel(launch.kernel, report.kernels)) continue;
+    report.notes.push_back("a [[kernel]] table " + no_such_kernel(launch.kernel, report.kernels));
+  }
+}
+
+// Each kernel's measured time; nothing if none has one.
+std::vector<double> times_of(const ProfileLinks& links) {
+  std::vector<double> time_ns;
+  time_ns.reserve(links.measured.size());
+  for (const std::optional<Measured>& measured : links.measured) {
+    time_ns.push_back(measured ? static_cast<double>(measured->total_ns) : 0);
+  }
+  if (std::ranges::count(time_ns, 0.0) == std::ssize(time_ns)) time_ns.clear();
+  return time_ns;
+}
+
+}  // namespace
+
+Report conclude(Answers answers, const Settings& settings, const Profiles& profiles,
+                const UnsavedFiles& unsaved, const std::vector<std::string>& readable_roots) {
+  Report report{.arch = answers.scope.arch,
+                .gpu = answers.scope.gpu,
+                .notes = std::move(answers.notes),
+                .dependencies = std::move(answers.searched)};
+  for (const UnitAnswer& unit : answers.units) {
+    std::ranges::copy(unit.notes, std::back_inserter(report.notes));
+    std::ranges::copy(unit.report.usage_errors, std::back_inserter(report.usage_errors));
+  }
+  const bool whole = answers.is_whole();
+  std::vector<Finding> host_findings =
+      merge_answers(std::move(answers.units), answers.scope.sources, report);
+  if (whole) report_unmatched_launches(answers.scope, settings, report);
+
+  report.links = link_profiles(profiles, report.kernels, [&](const std::string& path) {
+    const bool readable = unsaved.contains(path) || files::is_readable(path, readable_roots);
+    return readable ? read_source_file(path, unsaved, settings.limits.source_bytes) : SourceFile{};
+  });
+  const std::vector<double> time_ns = times_of(report.links);
+  Sources sources(unsaved, settings.limits.source_bytes);
+  report.suppressed = apply_policy(settings, sources, report.kernels, host_findings);
+  report.findings = group_findings(report.kernels, time_ns, host_findings);
+  report.score = project_score(report.kernels, time_ns);
+  return report;
+}
+
+}  // namespace warpsight

@@ -1,0 +1,195 @@
+#include "server/workspace/review/review.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "analyzers/compile/files.h"
+#include "server/workspace/profiles/profile_link.h"
+#include "server/workspace/review/baseline.h"
+#include "server/workspace/review/budgets.h"
+#include "server/workspace/review/identity.h"
+
+namespace warpsight {
+namespace {
+
+using FindingKey = std::pair<SourceRange, std::string>;  // as findings are grouped
+
+FindingKey key_of(const Finding& finding) { return {finding.range, finding.rule}; }
+
+// The findings of several targets, each once and at its worst.
+class TargetFindings {
+ public:
+  void add(const std::string& target, std::vector<GroupedFinding> findings) {
+    for (GroupedFinding& finding : findings) {
+      const auto [position, is_new] = positions_.try_emplace(key_of(finding), findings_.size());
+      GroupedFinding& kept = is_new ? findings_.emplace_back() : findings_[position->second];
+      if (is_new || finding.severity < kept.severity) {
+        finding.archs = std::move(kept.archs);
+        kept = std::move(finding);
+        kept.archs.insert(kept.archs.begin(), target);  // the one whose figures it gives
+      } else {
+        kept.archs.push_back(target);
+      }
+    }
+  }
+
+  // Makes them the report's, with their identities, which are returned too.
+  std::vector<FindingIdentity> move_to(Report& report, const Review& review, Sources& sources) {
+    std::ranges::stable_sort(findings_, {}, &Finding::severity);
+    report.findings = std::move(findings_);
+    std::vector<FindingIdentity> identities = identify_findings(report, sources, review.root);
+    for (size_t i = 0; i < identities.size(); ++i) {
+      GroupedFinding& finding = report.findings[i];
+      finding.identity = identities[i];
+      if (review.targets.size() == 1) continue;
+      finding.message += fmt::format(" (on {})", fmt::join(finding.archs, ", "));
+    }
+    return identities;
+  }
+
+ private:
+  std::map<FindingKey, size_t> positions_;
+  std::vector<GroupedFinding> findings_;
+};
+
+struct Matched {
+  std::set<FindingKey> fresh;
+  int gone = 0;
+};
+
+// A finding that has grown more severe is new.
+Matched match(const Report& report, const std::vector<FindingIdentity>& now,
+              const std::vector<FindingIdentity>& before) {
+  Matched matched{.gone = static_cast<int>(before.size())};
+  const std::vector<std::optional<size_t>> matches = match_findings(now, before);
+  for (size_t i = 0; i < now.size(); ++i) {
+    matched.gone -= matches[i].has_value();
+    if (!matches[i] || now[i].severity < before[*matches[i]].severity) {
+      matched.fresh.insert(key_of(report.findings[i]));
+    }
+  }
+  return matched;
+}
+
+Matched match_base(const Review& review, Sources& sources) {
+  Sources old_sources(review.base->texts, review.source_bytes);
+  Matched all;
+  for (const ReviewedTarget& target : review.targets) {
+    Matched own = match(target.report, identify_findings(target.report, sources, review.root),
+                        identify_findings(*target.before, old_sources, review.root));
+    all.fresh.merge(own.fresh);
+    all.gone = std::max(all.gone, own.gone);
+  }
+  return all;
+}
+
+// A finding in a file that was not checked is presumably still there, so it excuses no copy.
+std::vector<FindingIdentity> applicable(std::vector<FindingIdentity> baseline,
+                                        const Review& review) {
+  std::erase_if(baseline, [&](const FindingIdentity& finding) {
+    const std::string file = files::absolute(finding.file, review.root);
+    return !std::ranges::binary_search(review.report().dependencies, file) && files::exists(file);
+  });
+  return baseline;
+}
+
+void keep_only(const std::set<FindingKey>& fresh, Review& review) {
+  const auto is_known = [&](const Finding& finding) { return !fresh.contains(key_of(finding)); };
+  review.known += static_cast<int>(std::erase_if(review.targets.front().report.findings, is_known));
+  for (ReviewedTarget& target : review.targets) {
+    for (KernelReport& kernel : target.report.kernels) std::erase_if(kernel.findings, is_known);
+  }
+}
+
+void add_budgets(const Settings& settings, bool whole, Sources& sources, Review& review) {
+  TargetFindings breaches;
+  for (const ReviewedTarget& target : review.targets) {
+    breaches.add(target.name, broken_budgets(target.report, settings, sources, whole));
+  }
+  Report& report = review.targets.front().report;
+  std::vector<GroupedFinding> others = std::move(report.findings);
+  review.over_budget = !breaches.move_to(report, review, sources).empty();
+  std::ranges::move(others, std::back_inserter(report.findings));
+}
+
+Result<ReviewedTarget> conclude_target(TargetAnswers answers, const Gathered& gathered) {
+  const CheckScope& scope = answers.now.scope;
+  const Result<Profiles> profiles = load_profiles(scope.profile_files, scope.profile_workspace);
+  if (!profiles) return profiles.error();
+  ReviewedTarget target{
+      answers.name, conclude(std::move(answers.now), gathered.settings, *profiles, gathered.texts)};
+  if (!target.report.usage_errors.empty()) return Error{target.report.usage_errors.front()};
+  if (const auto& base = gathered.base) {
+    target.before =
+        conclude(std::move(answers.before.value()), base->settings, *profiles, base->texts);
+  }
+  return target;
+}
+
+std::string_view definition_text(const KernelReport& kernel, Sources& sources) {
+  const SourceRange& range = kernel.definition;
+  const SourceText& source = sources[range.file];
+  const size_t start = source.offset(range.line, range.column);
+  return std::string_view(source.text())
+      .substr(start, source.offset(range.end_line, range.end_column) - start);
+}
+
+}  // namespace
+
+Result<Review> judge_review(Gathered gathered, const std::string& write_baseline_to) {
+  Review review{.root = gathered.root,
+                .folder = gathered.folder,
+                .source_bytes = gathered.settings.limits.source_bytes};
+  const bool whole = gathered.targets.front().now.is_whole();
+  // At the base, what has not changed is as it is now.
+  if (gathered.base) gathered.base->texts.insert(gathered.texts.begin(), gathered.texts.end());
+  for (TargetAnswers& answers : gathered.targets) {
+    Result<ReviewedTarget> target = conclude_target(std::move(answers), gathered);
+    if (!target) return target.error();
+    review.targets.push_back(std::move(*target));
+  }
+  review.base = std::move(gathered.base);
+  review.texts = std::move(gathered.texts);
+
+  Sources sources = review.sources();
+  const Matched since = review.base ? match_base(review, sources) : Matched{};
+  Report& report = review.targets.front().report;
+  TargetFindings findings;
+  for (ReviewedTarget& target : review.targets) {
+    findings.add(target.name, std::exchange(target.report.findings, {}));
+    for (const std::string& note : target.report.notes) {
+      if (std::ranges::count(report.notes, note) == 0) report.notes.push_back(note);
+    }
+  }
+  const std::vector<FindingIdentity> identities = findings.move_to(report, review, sources);
+
+  if (!write_baseline_to.empty()) {
+    if (std::optional<Error> error = write_baseline(write_baseline_to, identities)) return *error;
+    review.has_baseline = true;
+    keep_only({}, review);
+  } else if (gathered.baseline) {
+    review.has_baseline = true;
+    keep_only(match(report, identities, applicable(*gathered.baseline, review)).fresh, review);
+  }
+  if (review.base) keep_only(since.fresh, review);
+  review.gone = since.gone;
+  add_budgets(gathered.settings, whole, sources, review);
+  return review;
+}
+
+std::vector<KernelComparison> changed_kernels(const Review& review, const ReviewedTarget& target) {
+  if (!target.before) return {};
+  Sources sources = review.sources();
+  Sources old_sources(review.base->texts, review.source_bytes);
+  std::vector<KernelComparison> pairs = compare_reports(*target.before, target.report);
+  std::erase_if(pairs, [&](const KernelComparison& pair) {
+    return !pair.differs() && squeezed_code(definition_text(*pair.before, old_sources)) ==
+                                  squeezed_code(definition_text(*pair.after, sources));
+  });
+  return pairs;
+}
+
+}  // namespace warpsight

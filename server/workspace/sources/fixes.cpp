@@ -1,0 +1,149 @@
+#include "server/workspace/sources/fixes.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+#include <map>
+#include <set>
+
+#include "analyzers/compile/files.h"
+
+namespace warpsight {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Edits that only meet count too: which of two insertions should come first is unknown.
+bool touch(const SourceRange& a, const SourceRange& b) {
+  return a.file == b.file && std::pair(a.line, a.column) <= std::pair(b.end_line, b.end_column) &&
+         std::pair(b.line, b.column) <= std::pair(a.end_line, a.end_column);
+}
+
+Error write_error(const std::string& path) {
+  return {fmt::format("cannot write {}: {}", path, std::strerror(errno))};
+}
+
+// Puts `text` in a new file, on the disk, and closes it.
+bool write_and_close(int file, std::string_view text) {
+  bool written = true;
+  while (written && !text.empty()) {
+    const ssize_t bytes = write(file, text.data(), text.size());
+    written = bytes > 0;
+    if (written) text.remove_prefix(bytes);
+  }
+  written = written && fsync(file) == 0;
+  return close(file) == 0 && written;
+}
+
+// By the time of the status, since a draft that is renamed into place was written earlier.
+bool changed_since(const std::string& path, fs::file_time_type time) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return true;
+  using Clock = fs::file_time_type::clock;
+  const auto changed =
+      Clock::from_sys(std::chrono::sys_seconds(std::chrono::seconds(status.st_ctim.tv_sec)) +
+                      std::chrono::nanoseconds(status.st_ctim.tv_nsec));
+  return changed > time && changed <= Clock::now();
+}
+
+}  // namespace
+
+std::vector<AppliedFix> choose_fixes(std::span<const GroupedFinding> findings, bool allow_unsafe) {
+  std::vector<AppliedFix> chosen;
+  std::vector<SourceRange> edited;
+  std::set<std::string> changed_kernels;
+  const auto is_free = [&](const TextEdit& edit) {
+    return std::ranges::none_of(edited, [&](auto& range) { return touch(range, edit.range); });
+  };
+  for (const GroupedFinding& finding : findings) {
+    auto fix = std::ranges::find_if(finding.fixes, &Fix::safe);
+    if (fix == finding.fixes.end() && allow_unsafe) fix = finding.fixes.begin();
+    if (fix == finding.fixes.end() || !std::ranges::all_of(fix->edits, is_free)) continue;
+    if (!fix->safe) {
+      if (!changed_kernels.insert(finding.kernel).second) continue;
+      changed_kernels.insert(finding.also_in.begin(), finding.also_in.end());
+    }
+    for (const TextEdit& edit : fix->edits) edited.push_back(edit.range);
+    chosen.push_back({finding.rule, finding.range, *fix});
+  }
+  return chosen;
+}
+
+std::string edited_text(const SourceText& source, std::vector<TextEdit> edits) {
+  std::ranges::stable_sort(edits, {}, &TextEdit::range);
+  std::string text;
+  size_t copied = 0;
+  for (const auto& [range, replacement] : edits) {
+    const size_t start = std::max(copied, source.offset(range.line, range.column));
+    text.append(source.text(), copied, start - copied);
+    for (size_t at = 0; at < replacement.size(); ++at) {
+      if (replacement[at] == '\n') {
+        text += source.line_end(range.line);
+      } else if (replacement[at] != '\r' || replacement[at + 1] != '\n') {
+        text += replacement[at];
+      }
+    }
+    copied = std::max(start, source.offset(range.end_line, range.end_column));
+  }
+  return text.append(source.text(), copied);
+}
+
+std::optional<Error> replace_file(const std::string& path, std::string_view text) {
+  std::error_code ignored;
+  const fs::path target = fs::weakly_canonical(files::absolute(path), ignored);
+  struct stat status{};
+  if (stat(target.c_str(), &status) != 0) {
+    if (errno != ENOENT) return write_error(path);
+    const mode_t mask = umask(0);
+    umask(mask);
+    status.st_mode = DEFFILEMODE & ~mask;
+    status.st_uid = status.st_gid = -1;  // which fchown leaves as they are
+  } else if (!S_ISREG(status.st_mode)) {
+    return Error{fmt::format("cannot write {}: it is not a regular file", path)};
+  }
+
+  std::string draft = target.parent_path() / ".warpsight-fix-XXXXXX";
+  const int file = mkostemp(draft.data(), O_CLOEXEC);
+  if (file < 0) return write_error(path);
+  // Only a privileged user may give a file away; anyone else's fix makes it theirs, as an editor's
+  // would.
+  std::ignore = fchown(file, status.st_uid, status.st_gid);
+  if (write_and_close(file, text) && chmod(draft.c_str(), status.st_mode & ALLPERMS) == 0 &&
+      rename(draft.c_str(), target.c_str()) == 0) {
+    return std::nullopt;
+  }
+  Error error = write_error(path);
+  unlink(draft.c_str());
+  return error;
+}
+
+std::optional<Error> write_fixes(std::span<const AppliedFix> fixes,
+                                 fs::file_time_type analysed_at) {
+  std::map<std::string, std::vector<TextEdit>> edits;
+  for (const AppliedFix& applied : fixes) {
+    for (const TextEdit& edit : applied.fix.edits) edits[edit.range.file].push_back(edit);
+  }
+  std::map<fs::path, std::string> texts;  // by real path, so two names for a file edit it once
+  for (auto& [path, file_edits] : edits) {
+    Result<std::string> text = read_regular_file(path, std::numeric_limits<int64_t>::max());
+    if (!text) return text.error();
+    if (access(path.c_str(), W_OK) != 0) return write_error(path);
+    std::error_code ignored;
+    if (changed_since(path, analysed_at)) {
+      return Error{fmt::format("{} changed during the check; run --fix again", path)};
+    }
+    texts.emplace(fs::canonical(path, ignored),
+                  edited_text(SourceText(std::move(*text)), std::move(file_edits)));
+  }
+  for (const auto& [path, text] : texts) {
+    if (std::optional<Error> error = replace_file(path, text)) return error;
+  }
+  return std::nullopt;
+}
+
+}  // namespace warpsight

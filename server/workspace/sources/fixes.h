@@ -1,0 +1,35 @@
+// Applies verified fixes to users' files.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "server/workspace/check/report.h"
+#include "server/workspace/sources/source_text.h"
+
+namespace warpsight {
+
+struct AppliedFix {
+  std::string rule;
+  SourceRange range;  // the finding's, before the edit
+  Fix fix;
+};
+
+// At most one fix a finding, and none that touches another's text. Fixes were verified one at a
+// time, so of those that are not safe a kernel gets one; the rest wait for the next analysis.
+std::vector<AppliedFix> choose_fixes(std::span<const GroupedFinding> findings, bool allow_unsafe);
+
+// `edits` do not overlap. A line feed in one becomes the line end that the file uses there.
+std::string edited_text(const SourceText& source, std::vector<TextEdit> edits);
+
+// Follows symbolic links, keeps the mode and the owner, and creates a file that is missing. A
+// failure leaves the file as it was.
+[[nodiscard]] std::optional<Error> replace_file(const std::string& path, std::string_view text);
+
+// Changes nothing if one of the files was modified after `analysed_at`, or cannot be written.
+[[nodiscard]] std::optional<Error> write_fixes(std::span<const AppliedFix> fixes,
+                                               std::filesystem::file_time_type analysed_at);
+
+}  // namespace warpsight
