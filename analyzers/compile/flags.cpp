@@ -141,6 +141,15 @@ class Translator {
   void translate() {
     read(command_.arguments);
     read(forwarded_, true);  // together, as a flag and its value may be forwarded separately
+    // An old target beside newer ones is only their fallback.
+    const bool matters =
+        entry_.arch.empty() ||
+        leading_number(unsupported_.substr(unsupported_.find('_') + 1)) > newest_.first;
+    if (unsupported_.empty() || !matters) return;
+    const std::string note = fmt::format(
+        "the compilation database names {}, which is not a supported target, so another is used",
+        unsupported_);
+    if (std::ranges::count(problems_, note) == 0) problems_.push_back(note);
   }
 
  private:
@@ -233,8 +242,13 @@ class Translator {
     for (const std::string_view word : files::split(value, "=,[]\"\\ ")) {
       if (!word.starts_with("sm_") && !word.starts_with("compute_")) continue;
       const Result<Gpu> gpu = find_gpu(word);
-      if (!gpu || gpu->arch.sm <= newest_sm_) continue;
-      newest_sm_ = gpu->arch.sm;
+      if (!gpu) {
+        unsupported_ = word;
+        continue;
+      }
+      const std::pair rank(gpu->arch.sm, gpu->suffix == 'a' ? 2 : gpu->suffix == 'f' ? 1 : 0);
+      if (rank <= newest_) continue;
+      newest_ = rank;
       entry_.arch = arch_name(*gpu);
     }
   }
@@ -258,7 +272,8 @@ class Translator {
   DatabaseEntry& entry_;
   std::vector<std::string>& problems_;
   bool nvcc_ = false;
-  int newest_sm_ = 0;
+  std::pair<int, int> newest_;  // an architecture, and how specific its suffix is
+  std::string unsupported_;
   std::vector<std::string> forwarded_;
   std::set<std::string> options_files_;
 };

@@ -22,13 +22,12 @@ bool is_program(const std::string& path) {
   return files::is_file(path) && access(path.c_str(), X_OK) == 0;
 }
 
-std::string version_of(const std::string& root) {
+int version_of(const std::string& root) {
   constexpr std::string_view kDefinition = "#define CUDART_VERSION";
   const auto text = files::read(root + "/include/cuda_runtime_api.h", int64_t{16} << 20);
   const size_t at = text ? text->find(kDefinition) : std::string::npos;
-  if (at == std::string::npos) return "";
-  const long number = std::strtol(text->c_str() + at + kDefinition.size(), nullptr, 10);
-  return fmt::format("{}.{}", number / 1000, number % 1000 / 10);
+  if (at == std::string::npos) return 0;
+  return static_cast<int>(std::strtol(text->c_str() + at + kDefinition.size(), nullptr, 10));
 }
 
 // A relative folder would be one within whatever repository we were started in.
@@ -39,8 +38,10 @@ std::optional<Toolkit> toolkit_at(std::string_view folder, std::string_view foun
   for (const std::string& root : {prefix, prefix + "/targets/x86_64-linux"}) {
     if (!files::is_file(root + "/include/cuda_runtime.h")) continue;
     const std::string nvcc = prefix + "/bin/nvcc";
-    return Toolkit{root, is_program(nvcc) ? nvcc : "", version_of(root),
-                   std::string(found_through)};
+    const int number = version_of(root);
+    return Toolkit{root, is_program(nvcc) ? nvcc : "",
+                   number == 0 ? "" : fmt::format("{}.{}", number / 1000, number % 1000 / 10),
+                   std::string(found_through), number};
   }
   return std::nullopt;
 }

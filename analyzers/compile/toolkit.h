@@ -12,6 +12,7 @@ struct Toolkit {
   std::string nvcc;           // empty where only the headers are installed
   std::string version;        // such as "13.0"; empty if the headers do not say
   std::string found_through;  // "CUDA_HOME", "PATH", ...
+  int version_number = 0;     // as CUDART_VERSION, or 0
 };
 
 std::optional<Toolkit> find_toolkit();

@@ -9,6 +9,7 @@
 #include "analyzers/frontend/instantiations.h"
 #include "analyzers/frontend/reach.h"
 #include "analyzers/frontend/repairs.h"
+#include "analyzers/frontend/stubs.h"
 #include "analyzers/frontend/system_folders.h"
 
 namespace warpsight {
@@ -66,9 +67,38 @@ bool errors_mention(const Parse& parse, const char* pattern) {
   });
 }
 
+bool has_toolkit(const Job& job) {
+  return !toolkit_folders(job.toolkit).empty() && !standard_folders().cxx.empty();
+}
+
+// Whether a kernel runs a body that we invented. A few instantiations stand for a template.
+bool reaches_stub(Parse& parse) {
+  constexpr size_t kInstancesTried = 4;
+  const auto is_stub = [&](const clang::FunctionDecl* function) {
+    // A functor or a cast has no effect of its own to get wrong.
+    return !function->isConstexpr() && function->getOverloadedOperator() != clang::OO_Call &&
+           !stubbed_library(parse.file_of(function->getLocation())).empty();
+  };
+  for (const clang::FunctionDecl* function : user_functions(parse)) {
+    if (!function->isThisDeclarationADefinition() || !is_kernel(function)) continue;
+    auto instances =
+        function->isDependentContext() ? instantiations_of(function) : std::vector{function};
+    if (instances.empty() &&
+        parse.file_of(function->getLocation()) ==
+            parse.file_of(parse.sources().getLocForStartOfFile(parse.sources().getMainFileID()))) {
+      return true;  // it will be instantiated later, and may
+    }
+    instances.resize(std::min(instances.size(), kInstancesTried));
+    for (const clang::FunctionDecl* instance : instances) {
+      const Result<Reach> reach = reach_from(parse, instance);
+      if (reach && llvm::any_of(reach->functions, is_stub)) return true;
+    }
+  }
+  return false;
+}
+
 bool toolkit_may_help(const UnitInput& input, const Parse& parse) {
   const std::vector<std::string> folders = toolkit_folders(input.job.toolkit);
-  if (folders.empty() || standard_folders().cxx.empty()) return false;
   for (const std::string& name : parse.missing_includes) {
     if (llvm::any_of(folders, [&](const std::string& folder) {
           return input.files.exists(fmt::format("{}/{}", folder, name));
@@ -96,21 +126,26 @@ std::string instantiation_text(const std::vector<std::string>& names) {
   return text;
 }
 
-Result<std::unique_ptr<Parse>> best_parse(const UnitInput& input, int sm,
-                                          const std::vector<std::string>& instantiations) {
+OrGap<std::unique_ptr<Parse>> best_parse(const UnitInput& input, const Gpu& gpu,
+                                         const std::vector<std::string>& instantiations) {
   const Job& job = input.job;
   const JobFiles::Entry& source = input.files.look(job.file);
-  if (source.kind == JobFiles::Kind::Refused) return Error{"it " + source.stamp};
-  if (!source.text) return Error{"it is not a regular file"};
-  ParseSettings settings{.sm = sm, .own_bytes = source.bytes + 1};
+  if (source.kind == JobFiles::Kind::Refused) return input.files.refusals().front();
+  if (!source.text)
+    return make_gap(GapKind::FileRefused, {job.file, 1, 1, 1, 1}, "it is not a regular file");
+  ParseSettings settings{.sm = gpu.arch.sm, .suffix = gpu.suffix, .own_bytes = source.bytes + 1};
   settings.texts[job.file] = *source.text + instantiation_text(instantiations);
 
   auto [best, least] = parse_and_repair(input, std::move(settings));
-  const auto attempt = [&](bool ParseSettings::* option) {
+  const auto attempt = [&](bool ParseSettings::* option, bool wins_ties = false) {
     ParseSettings changed = best->settings();
     changed.*option = true;
     auto [other, count] = parse_and_repair(input, std::move(changed));
-    if (std::pair(count, other->errors.size()) >= std::pair(least, best->errors.size())) return;
+    if (wins_ties
+            ? count > least
+            : std::pair(count, other->errors.size()) >= std::pair(least, best->errors.size())) {
+      return;
+    }
     least = count;
     best = std::move(other);
   };
@@ -122,7 +157,11 @@ Result<std::unique_ptr<Parse>> best_parse(const UnitInput& input, int sm,
                      "ranges|remove_cvref|not allowed in function prototype)")) {
     attempt(&ParseSettings::cxx20);
   }
-  if (least > 0 && toolkit_may_help(input, *best)) attempt(&ParseSettings::toolkit_headers);
+  if (has_toolkit(job)) {
+    const bool stubbed = best->read_stub && job.find_calls_of.empty() && reaches_stub(*best);
+    if (stubbed || (least > 0 && toolkit_may_help(input, *best)))
+      attempt(&ParseSettings::toolkit_headers, stubbed);
+  }
   if (const std::string more = completed_instantiations(*best, instantiations); !more.empty()) {
     ParseSettings completed = best->settings();
     completed.texts[job.file] += more;

@@ -6,8 +6,8 @@
 
 namespace warpsight {
 
-[[nodiscard]] Result<std::unique_ptr<Parse>> best_parse(
-    const UnitInput& input, int sm, const std::vector<std::string>& instantiations);
+[[nodiscard]] OrGap<std::unique_ptr<Parse>> best_parse(
+    const UnitInput& input, const Gpu& gpu, const std::vector<std::string>& instantiations);
 
 // Source that makes Clang declare each of these instantiations.
 std::string instantiation_text(const std::vector<std::string>& names);

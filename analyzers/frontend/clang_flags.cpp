@@ -8,6 +8,23 @@
 namespace warpsight {
 namespace {
 
+constexpr int kNewestToolkit = 13040;  // as CUDART_VERSION
+
+// What nvcc defines to tell its version and its target.
+void add_compiler_macros(const Job& job, const ParseSettings& settings,
+                         std::vector<std::string>& flags) {
+  const int version = job.toolkit_version == 0 ? kNewestToolkit : job.toolkit_version;
+  flags.push_back(fmt::format("-D__CUDACC_VER_MAJOR__={}", version / 1000));
+  flags.push_back(fmt::format("-D__CUDACC_VER_MINOR__={}", version % 1000 / 10));
+  flags.push_back(fmt::format("-D__WS_CUDART_VERSION={}", version));
+  flags.push_back(fmt::format("-D__CUDA_ARCH_LIST__={}0", settings.sm));
+  if (settings.host_pass || settings.suffix == 0) return;
+  flags.push_back(fmt::format("-D__CUDA_ARCH_FAMILY_SPECIFIC__={}0", settings.sm));
+  // Clang has no `f` targets, so those are parsed as `a` targets without this macro.
+  flags.push_back(settings.suffix == 'a' ? fmt::format("-D__CUDA_ARCH_SPECIFIC__={}0", settings.sm)
+                                         : fmt::format("-U__CUDA_ARCH_FEAT_SM{}_ALL", settings.sm));
+}
+
 void add_include_flags(const Job& job, JobFiles& files, const ParseSettings& settings,
                        std::vector<std::string>& flags) {
   const auto add = [&](const char* flag, const std::vector<std::string>& values) {
@@ -51,7 +68,8 @@ std::vector<std::string> clang_flags(const Job& job, JobFiles& files,
   std::vector<std::string> flags{"-triple", settings.host_pass ? host : device, "-aux-triple",
                                  settings.host_pass ? device : host};
   if (!settings.host_pass) {
-    flags.insert(flags.end(), {"-fcuda-is-device", "-target-cpu", fmt::format("sm_{}", settings.sm),
+    flags.insert(flags.end(), {"-fcuda-is-device", "-target-cpu",
+                               fmt::format("sm_{}{}", settings.sm, settings.suffix == 0 ? "" : "a"),
                                "-target-feature",
                                settings.sm == 88 || settings.sm == 110 ? "+ptx90" : "+ptx88"});
   }
@@ -65,11 +83,11 @@ std::vector<std::string> clang_flags(const Job& job, JobFiles& files,
                 // As for -O3, since lower levels mark loops as not to be unrolled.
                 "-O3", "-ffp-contract=fast", "-debug-info-kind=line-tables-only",
                 "-fdebug-compilation-dir=/", "-D_GNU_SOURCE", "-D__CUDACC__", "-D__NVCC__",
-                "-D__CUDACC_VER_MAJOR__=12", "-D__CUDACC_VER_MINOR__=9", "-U_FORTIFY_SOURCE",
-                "-D__NO_INLINE__",
+                "-U_FORTIFY_SOURCE", "-D__NO_INLINE__",
                 // GCC's, for which Clang would search all its own attributes for a misspelling.
-                "-D__externally_visible__=", fmt::format("-D__CUDA_ARCH_LIST__={}0", settings.sm),
+                "-D__externally_visible__=", "-D__WS_BAD_ASM(...)=(\"invalid_asm;\")",
                 fmt::format("-D{0}=__attribute__((annotate(\"{0}\")))", kSharedMarker)});
+  add_compiler_macros(job, settings, flags);
   if (settings.standard_library) flags.emplace_back("-D__WARPSIGHT_STANDARD_LIBRARY__");
   if (job.options.relocatable) flags.emplace_back("-D__CUDACC_RDC__");
   for (const std::string& name : job.options.defines) flags.insert(flags.end(), {"-D", name});

@@ -9,7 +9,9 @@
 #include "analyzers/frontend/attempts.h"
 #include "analyzers/frontend/declarations.h"
 #include "analyzers/frontend/host/host.h"
+#include "analyzers/frontend/inactive.h"
 #include "analyzers/frontend/lower/lower.h"
+#include "analyzers/frontend/missing_headers.h"
 #include "analyzers/frontend/recipes.h"
 
 namespace warpsight {
@@ -19,7 +21,7 @@ constexpr size_t kMostErrorsListed = 50;
 
 struct Kernel {
   const clang::FunctionDecl* declaration = nullptr;
-  std::string problem;  // why there is none
+  Gap problem;  // why there is none
 };
 
 LaunchSite site_of(const ExternalCall& call, const clang::FunctionDecl* kernel, Terms& terms) {
@@ -56,6 +58,9 @@ class ClangUnit : public ParsedUnit {
     }
     for (HostLaunch& launch : host.launches)
       launches_[symbol_of(launch.kernel)].push_back(std::move(launch.site));
+    for (auto& [kernel, gap] : host.gaps) {
+      (kernel ? launch_gaps_[symbol_of(kernel)] : contents_.report.gaps).push_back(std::move(gap));
+    }
     contents_.host_faults = std::move(host.faults);
     contents_.report.memory_operations = std::move(host.memory_operations);
     contents_.report.external_calls = std::move(host.external_calls);
@@ -66,13 +71,15 @@ class ClangUnit : public ParsedUnit {
 
   UnitContents& contents() override { return contents_; }
 
-  Result<KernelProgram> lower(size_t index) override {
+  OrGap<KernelProgram> lower(size_t index) override {
     const Kernel& kernel = kernels_[index];
-    Result<KernelProgram> program =
-        kernel.declaration ? lower_kernel(*parse_, kernel.declaration) : Error{kernel.problem};
-    if (program || parse_->missing_includes.empty()) return program;
-    return Error{fmt::format("{}; not found: {}", program.error().message,
-                             llvm::join(parse_->missing_includes, ", "))};
+    OrGap<KernelProgram> program =
+        kernel.declaration ? lower_kernel(*parse_, kernel.declaration) : kernel.problem;
+    if (program) return program;
+    Gap gap = program.error();
+    gap.range = contents_.kernels[index].range;
+    if (gap.kind != GapKind::CompileError || parse_->missing_includes.empty()) return gap;
+    return missing_include_gap(gap.range, gap.message + "; ");
   }
 
   std::optional<std::string> recipe(size_t index) override {
@@ -85,6 +92,18 @@ class ClangUnit : public ParsedUnit {
   const Landmarks& landmarks() const override { return recipes_->landmarks(); }
 
  private:
+  Gap missing_include_gap(SourceRange range, const std::string& lead) {
+    if (header_remedy_.empty()) header_remedy_ = missing_header_remedy(*parse_);
+    Gap gap = make_gap(GapKind::MissingInclude, std::move(range),
+                       lead + "not found: " + llvm::join(parse_->missing_includes, ", "));
+    gap.remedy = header_remedy_;
+    return gap;
+  }
+
+  static Kernel broken(std::string message) {
+    return {nullptr, make_gap(GapKind::CompileError, {}, std::move(message))};
+  }
+
   // Templates that only the host pass launches do not exist in the device pass until named.
   void instantiate_for(const HostResults& host, const UnitInput& input) {
     std::vector<std::string> names;
@@ -112,7 +131,10 @@ class ClangUnit : public ParsedUnit {
                         .definition = parse_->range_of(written->getSourceRange()),
                         .assumed_instantiation = assumed,
                         .visible_elsewhere = written->isExternallyVisible() && !assumed};
-    if (!source.symbol.empty()) source.launches = std::move(launches_[source.symbol]);
+    if (!source.symbol.empty()) {
+      source.launches = std::move(launches_[source.symbol]);
+      source.gaps = std::move(launch_gaps_[source.symbol]);
+    }
     for (const ExternalCall& call : job_.callers) {
       if (call.symbol == source.symbol && kernel.declaration)
         source.launches.push_back(site_of(call, kernel.declaration, contents_.terms));
@@ -126,10 +148,10 @@ class ClangUnit : public ParsedUnit {
 
   // With the first of a few plausible arguments that compile.
   Kernel assume_instantiation(const clang::FunctionDecl* pattern) {
-    Kernel first{nullptr,
-                 "it is a template that nothing instantiates; name an instantiation with --launch"};
+    Kernel first{nullptr, make_gap(GapKind::NoInstantiation, {},
+                                   "it is a template that nothing instantiates")};
     if (const CompileError* error = parse_->error_within(pattern->getSourceRange())) {
-      return {nullptr, "it does not compile: " + describe(*parse_, *error)};
+      return broken("it does not compile: " + describe(*parse_, *error));
     }
     const clang::FunctionTemplateDecl* declared = pattern->getDescribedFunctionTemplate();
     if (!declared || pattern->isInvalidDecl() || pattern->getDeclContext()->isDependentContext())
@@ -167,6 +189,19 @@ class ClangUnit : public ParsedUnit {
         add_kernel(function, assume_instantiation(function), true);
     }
     if (!parse_->errors.empty()) list_vanished(keywords);
+    list_inactive();
+  }
+
+  // One that has an active definition too is only another way of writing it.
+  void list_inactive() {
+    for (auto& [name, gap] : find_inactive_kernels(*parse_)) {
+      const auto is_same = [&](const KernelSource& kernel) {
+        return kernel.name == name || kernel.name.ends_with("::" + name);
+      };
+      if (!owns(gap.range.file) || llvm::any_of(contents_.kernels, is_same)) continue;
+      contents_.kernels.push_back({.name = name, .range = gap.range, .definition = gap.range});
+      kernels_.push_back({nullptr, std::move(gap)});
+    }
   }
 
   // A kernel that an error kept out of the AST is still a kernel that was not analysed.
@@ -189,7 +224,7 @@ class ClangUnit : public ParsedUnit {
       }
       const SourceRange range = parse_->range_of(keyword);
       contents_.kernels.push_back({.name = groups[2].str(), .range = range, .definition = range});
-      kernels_.push_back({nullptr, "it could not be parsed: " + describe(*parse_, *nearest)});
+      kernels_.push_back(broken("it could not be parsed: " + describe(*parse_, *nearest)));
     }
   }
 
@@ -203,16 +238,27 @@ class ClangUnit : public ParsedUnit {
     for (const clang::FileID file : parse_->user_files)
       files.insert(parse_->file_of(parse_->sources().getLocForStartOfFile(file)));
     report.dependencies.assign(files.begin(), files.end());
-    for (const std::string& refusal : job_files.refusals()) {
-      report.errors.push_back({{job_.file, 1, 1, 1, 1}, refusal});
+    const SourceRange start{job_.file, 1, 1, 1, 1};
+    for (const Gap& refusal : job_files.refusals()) {
+      report.errors.push_back({start, describe(refusal)});
+      report.gaps.push_back(refusal);
     }
+    const size_t refusals = report.errors.size();
     for (const CompileError& error : parse_->errors) {
       // An instantiation's errors are its kernel's reason, and may be of our own assuming.
       if (error.instantiating || report.errors.size() >= kMostErrorsListed) continue;
       const bool users = parse_->is_users(error.location);
-      report.errors.push_back(
-          {users ? parse_->range_of(error.location) : SourceRange{job_.file, 1, 1, 1, 1},
-           users ? error.message : describe(*parse_, error)});
+      report.errors.push_back({users ? parse_->range_of(error.location) : start,
+                               users ? error.message : describe(*parse_, error)});
+    }
+    // A kernel that these reach has its own gap. Elsewhere they may hide a launch, or a macro.
+    if (!parse_->missing_includes.empty()) {
+      report.gaps.push_back(missing_include_gap(start, ""));
+      report.gaps.back().affects = {Aspect::Launches};
+    } else if (report.errors.size() > refusals) {
+      const ParseError& first = report.errors[refusals];
+      report.gaps.push_back(make_gap(GapKind::CompileError, first.range, first.message));
+      report.gaps.back().affects = {Aspect::Launches};
     }
   }
 
@@ -222,13 +268,15 @@ class ClangUnit : public ParsedUnit {
   UnitContents contents_;
   std::vector<Kernel> kernels_;  // parallel to contents_.kernels
   std::map<std::string, std::vector<LaunchSite>> launches_;
+  std::map<std::string, std::vector<Gap>> launch_gaps_;
+  std::string header_remedy_;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<ParsedUnit>> ParsedUnit::parse(
+OrGap<std::unique_ptr<ParsedUnit>> ParsedUnit::parse(
     const UnitInput& input, const Gpu& gpu, const std::vector<std::string>& instantiations) {
-  Result<std::unique_ptr<Parse>> parse = best_parse(input, gpu.arch.sm, instantiations);
+  OrGap<std::unique_ptr<Parse>> parse = best_parse(input, gpu, instantiations);
   if (!parse) return parse.error();
   return std::unique_ptr<ParsedUnit>(std::make_unique<ClangUnit>(input, gpu, std::move(*parse)));
 }

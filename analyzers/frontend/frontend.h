@@ -25,6 +25,7 @@ struct KernelSource {
   bool assumed_instantiation = false;  // nothing instantiates the template, so we did
   bool visible_elsewhere = false;      // another file could launch it
   std::vector<LaunchSite> launches;
+  std::vector<Gap> gaps;  // in the search for its launches
 };
 
 struct UnitContents {
@@ -47,7 +48,7 @@ class ParsedUnit {
  public:
   // Also instantiates `instantiations`, spelt as in `ns::sgemm<float, 32>`, where it can.
   // Fails only if the file cannot be read.
-  [[nodiscard]] static Result<std::unique_ptr<ParsedUnit>> parse(
+  [[nodiscard]] static OrGap<std::unique_ptr<ParsedUnit>> parse(
       const UnitInput& input, const Gpu& gpu, const std::vector<std::string>& instantiations);
 
   virtual ~ParsedUnit() = default;
@@ -56,7 +57,7 @@ class ParsedUnit {
 
   // The program of contents().kernels[kernel], or why there is none. Templates are instantiated
   // only here, so a kernel that is never asked for costs nothing.
-  [[nodiscard]] virtual Result<KernelProgram> lower(size_t kernel) = 0;
+  [[nodiscard]] virtual OrGap<KernelProgram> lower(size_t kernel) = 0;
 
   // Kernels with equal recipes, in any two units, have the same program, except that its positions
   // move with the landmarks before them. Only sound kernels of a job with unsaved text have one.

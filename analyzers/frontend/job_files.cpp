@@ -16,9 +16,9 @@ namespace {
 constexpr size_t kBytesSniffed = 8000;
 
 JobFiles::Entry too_large(const Job& job) {
-  return {JobFiles::Kind::Refused,
-          fmt::format("is larger than {}; raise source_bytes under [limits]",
-                      format_bytes(job.limits.source_bytes))};
+  return {.kind = JobFiles::Kind::Refused,
+          .stamp = "is larger than " + format_bytes(job.limits.source_bytes),
+          .too_large = true};
 }
 
 }  // namespace
@@ -40,12 +40,17 @@ Stamps JobFiles::stamps() const {
   return stamps;
 }
 
-std::vector<std::string> JobFiles::refusals() const {
-  std::vector<std::string> messages;
+std::vector<Gap> JobFiles::refusals() const {
+  std::vector<Gap> gaps;
+  const SourceRange start{job_.file, 1, 1, 1, 1};
   for (const auto& [path, entry] : entries_) {
-    if (entry.kind == Kind::Refused) messages.push_back(files::absolute(path) + ' ' + entry.stamp);
+    if (entry.kind != Kind::Refused) continue;
+    const std::string message =
+        (path == job_.file ? "it" : files::absolute(path)) + ' ' + entry.stamp;
+    gaps.push_back(entry.too_large ? limit_gap(GapKind::FileRefused, start, message, "source_bytes")
+                                   : make_gap(GapKind::FileRefused, start, message));
   }
-  return messages;
+  return gaps;
 }
 
 std::pair<uint64_t, uint64_t> JobFiles::made_up_identity(const std::string& path) {
@@ -56,7 +61,7 @@ JobFiles::Entry JobFiles::examine_text(std::string text,
                                        std::pair<uint64_t, uint64_t> identity) const {
   if (std::ssize(text) > job_.limits.source_bytes) return too_large(job_);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    return {Kind::Refused, "is UTF-16; save it as UTF-8"};
+    return {Kind::Refused, "is UTF-16, not UTF-8"};
   }
   if (text.find('\0') < kBytesSniffed) return {Kind::Refused, "is binary, not UTF-8 text"};
   return {Kind::File, fingerprint(text), identity, text.size(), std::move(text)};

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "analyzers/compile/cache.h"
+#include "analyzers/model/gap.h"
 #include "analyzers/model/job.h"
 
 namespace warpsight {
@@ -24,6 +25,7 @@ class JobFiles {
     std::pair<uint64_t, uint64_t> identity;  // equal for two names of one file
     uint64_t bytes = 0;
     std::optional<std::string> text;  // of any File but a system header
+    bool too_large = false;
   };
 
   explicit JobFiles(const Job& job);
@@ -35,7 +37,8 @@ class JobFiles {
   std::string text_of(const std::string& path) { return look(path).text.value_or(""); }
 
   Stamps stamps() const;
-  std::vector<std::string> refusals() const;
+  // One for each file that was looked at and refused, placed at the start of the job's.
+  std::vector<Gap> refusals() const;
 
   static std::pair<uint64_t, uint64_t> made_up_identity(const std::string& path);
 

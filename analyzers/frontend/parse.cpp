@@ -11,6 +11,7 @@
 #include <clang/Sema/TemplateDeduction.h>
 
 #include "analyzers/frontend/files.h"
+#include "analyzers/frontend/stubs.h"
 
 namespace warpsight {
 namespace {
@@ -30,6 +31,8 @@ class Watcher : public clang::PPCallbacks {
   void LexedFileChanged(clang::FileID file, LexedFileChangeReason reason,
                         clang::SrcMgr::CharacteristicKind kind, clang::FileID,
                         clang::SourceLocation) override {
+    if (const auto entry = sources_.getFileEntryRefForID(file))
+      parse_.read_stub |= !stubbed_library(entry->getName()).empty();
     if (reason == LexedFileChangeReason::EnterFile && kind == clang::SrcMgr::C_User &&
         sources_.getFileEntryRefForID(file)) {
       parse_.user_files.push_back(file);
@@ -48,8 +51,25 @@ class Watcher : public clang::PPCallbacks {
     }
   }
 
-  void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation) override {
+  // An arm that reaches the #endif is reported as skipped only after that.
+  void Endif(clang::SourceLocation end, clang::SourceLocation start) override {
+    if (sources_.isInSystemHeader(start)) return;
+    last_ = {start, end};
+    Conditional conditional{last_};
+    for (; !open_arms_.empty() && lies_in_last(open_arms_.back().getEnd()); open_arms_.pop_back())
+      conditional.skipped.push_back(open_arms_.back());
+    if (!conditional.skipped.empty()) parse_.conditionals.push_back(std::move(conditional));
+  }
+
+  void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation last_directive) override {
     if (sources_.isInSystemHeader(range.getBegin())) return;
+    if (last_directive != last_.getEnd()) {
+      open_arms_.push_back(range);
+    } else {
+      std::vector<Conditional>& known = parse_.conditionals;
+      if (known.empty() || known.back().whole != last_) known.push_back({last_});
+      known.back().skipped.push_back(range);
+    }
     const auto [file, begin] = sources_.getDecomposedLoc(range.getBegin());
     const llvm::StringRef text = sources_.getBufferData(file);
     const llvm::StringRef skipped = text.slice(begin, sources_.getFileOffset(range.getEnd()));
@@ -60,8 +80,14 @@ class Watcher : public clang::PPCallbacks {
   }
 
  private:
+  bool lies_in_last(clang::SourceLocation place) const {
+    return last_.getBegin() < place && place < last_.getEnd();
+  }
+
   Parse& parse_;
   const clang::SourceManager& sources_;
+  clang::SourceRange last_;                    // the #if that ended last
+  std::vector<clang::SourceRange> open_arms_;  // skipped ones of #ifs that have not ended
   unsigned counter_ = 0;
 };
 

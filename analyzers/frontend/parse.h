@@ -25,6 +25,12 @@ struct CompileError {
   const clang::FunctionDecl* instantiating = nullptr;
 };
 
+// An #if in a user's file, of which the preprocessor skipped some arm.
+struct Conditional {
+  clang::SourceRange whole;                 // from the `if` to the `endif`
+  std::vector<clang::SourceRange> skipped;  // each with the directives at its ends
+};
+
 class Parse {
  public:
   Parse(const Job& job, JobFiles& files, ParseSettings settings);
@@ -63,6 +69,8 @@ class Parse {
   std::vector<clang::FileID> user_files;
   std::vector<clang::SourceLocation> kernel_keywords;  // each use of __global__
   std::vector<std::pair<clang::SourceLocation, unsigned>> counting_macros;  // __LINE__, __COUNTER__
+  std::vector<Conditional> conditionals;
+  bool read_stub = false;     // a header for which stubbed_library() has a name
   bool hides_launch = false;  // __CUDA_ARCH__ skipped text that has one
 
  private:

@@ -98,6 +98,13 @@ class Walker : public clang::DynamicRecursiveASTVisitor {
     }
     return true;
   }
+  // The variables that hold a tuple's parts, and the calls of `get` in them, are not its children.
+  bool VisitDecompositionDecl(clang::DecompositionDecl* whole) override {
+    for (clang::BindingDecl* part : whole->bindings()) {
+      if (clang::VarDecl* holder = part->getHoldingVar()) TraverseStmt(holder->getInit());
+    }
+    return true;
+  }
   // Only the captures: the body is reached through the calls of it, as instantiated.
   bool TraverseLambdaExpr(clang::LambdaExpr* lambda) override {
     for (clang::Expr* capture : lambda->capture_inits()) TraverseStmt(capture);
@@ -158,6 +165,11 @@ class Walker : public clang::DynamicRecursiveASTVisitor {
     const clang::FunctionDecl* pattern = function->getTemplateInstantiationPattern();
     const clang::FunctionDecl* written = pattern ? pattern : definition ? definition : function;
     check(function, written->getSourceRange());
+    if (!definition && parse_.is_users(function->getLocation()) && !function->isImplicit() &&
+        !function->isDependentContext() && !function->getBuiltinID() &&
+        !isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(function)) {
+      reach_.undefined.push_back(function);
+    }
     if (!definition || !problem_.empty()) return;
     reach_.functions.push_back(definition);
     add_type(definition->getReturnType());
@@ -197,7 +209,7 @@ class Walker : public clang::DynamicRecursiveASTVisitor {
       add_type(best->getType());
       reach_.globals.push_back(best);
       TraverseStmt(const_cast<clang::Expr*>(best->getAnyInitializer()));
-    } else {
+    } else if (!isa<clang::BindingDecl>(declaration)) {
       check(declaration, declaration->getSourceRange());
     }
   }

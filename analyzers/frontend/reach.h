@@ -11,6 +11,7 @@ namespace warpsight {
 
 struct Reach {
   std::vector<const clang::FunctionDecl*> functions;  // with bodies; the kernel comes first
+  std::vector<const clang::FunctionDecl*> undefined;  // users' plain functions without bodies
   std::vector<const clang::VarDecl*> globals;
   std::vector<const clang::VarDecl*> locals;  // arrays and shared variables
 };

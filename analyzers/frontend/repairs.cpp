@@ -66,6 +66,17 @@ void unshare(const Parse& parse, clang::SourceLocation variable, Patches& patche
   }
 }
 
+// nvcc looks into an asm statement only if it emits it. One that it would refuse becomes a marker,
+// which is a gap wherever it is reached.
+void disarm_asm(const Parse& parse, clang::SourceLocation inside, Patches& patches) {
+  const auto [file, offset] = parse.sources().getDecomposedLoc(inside);
+  const llvm::StringRef text = parse.sources().getBufferData(file);
+  const size_t keyword = text.take_front(offset).rfind("asm");
+  const size_t open = text.find('(', keyword);
+  if (keyword != llvm::StringRef::npos && open < offset)
+    patches[file][open] = {" __WS_BAD_ASM", true};
+}
+
 std::string execution_space(const clang::FunctionDecl* function) {
   std::string text;
   const auto add = [&](const clang::Attr* attribute, const char* keyword) {
@@ -117,6 +128,8 @@ bool repair(const Parse& parse, ParseSettings& settings) {
         offset - percent <= 2) {
       patches[file][percent] = {"%", true};
     }
+    if (error.id == clang::diag::err_asm_invalid_operand_number)
+      disarm_asm(parse, error.location, patches);
   }
   // A launch in a macro fails where the macro is used, which may be another file.
   for (const clang::FileID file : parse.user_files) {

@@ -63,9 +63,9 @@ constexpr Product kProducts[] = {
     {"H100", 90, 132, 3350, 67000, 34000, 50 * kMiB},
     {"H100 PCIe", 90, 114, 2000, 51000, 26000, 50 * kMiB},
     {"H200", 90, 132, 4800, 67000, 34000, 50 * kMiB},
-    {"GH200", 90, 132, 4000, 67000, 34000, 50 * kMiB},
+    {"GH200", 90, 132, 4000, 67000, 34000, 50 * kMiB, true},
     {"B200", 100, 148, 7700, 75000, 37000, 126 * kMiB},
-    {"GB200", 100, 148, 8000, 80000, 40000, 126 * kMiB},
+    {"GB200", 100, 148, 8000, 80000, 40000, 126 * kMiB, true},
     {"B300", 103, 148, 7700, 75000, 1200, 126 * kMiB},
     {"RTX 5090", 120, 170, 1792, 104800, 1637, 96 * kMiB},
     {"RTX 5080", 120, 84, 960, 56300, 880, 64 * kMiB},
@@ -119,7 +119,10 @@ Result<Gpu> find_gpu(std::string_view name) {
     for (const Product& product : kProducts) {
       if (product.sm <= arch->sm && product.sm > typical->sm) typical = &product;
     }
-    return Gpu{*arch, *typical, false};
+    // nvcc has `a` targets from sm_90 on, and `f` targets from sm_100 on.
+    const char last = folded.back();
+    const bool exists = (last == 'a' && arch->sm >= 90) || (last == 'f' && arch->sm >= 100);
+    return Gpu{*arch, *typical, false, exists ? last : '\0'};
   }
   const Product* longest = nullptr;
   for (const Product& product : kProducts) {
@@ -135,6 +138,15 @@ Result<Gpu> find_gpu(std::string_view name) {
 
 std::span<const Product> all_products() { return kProducts; }
 
-std::string arch_name(const Gpu& gpu) { return fmt::format("sm_{}", gpu.arch.sm); }
+std::string arch_name(const Gpu& gpu) {
+  return fmt::format("sm_{}{}", gpu.arch.sm, std::string(gpu.suffix == 0 ? 0 : 1, gpu.suffix));
+}
+
+int oldest_architecture(int least_sm, int64_t shared_bytes) {
+  for (const Architecture& arch : kArchitectures) {
+    if (arch.sm >= least_sm && arch.max_shared_bytes_per_block() >= shared_bytes) return arch.sm;
+  }
+  return 0;
+}
 
 }  // namespace warpsight

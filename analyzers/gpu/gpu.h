@@ -41,12 +41,20 @@ struct Product {
   double fp32_per_ns = 0;   // the same number as GFLOP/s
   double fp64_per_ns = 0;
   int64_t l2_bytes = 0;
+  bool shares_host_memory = false;  // kernels may use what malloc gives
 };
 
 struct Gpu {
   Architecture arch;
   Product product;  // where only an architecture was named, a typical product of it
   bool product_named = false;
+  // 'a': with the features of this architecture alone; 'f': with those of its family; or 0.
+  char suffix = 0;
+
+  // ptxas lifts the usual limit only for an `a` target.
+  int64_t max_static_shared_bytes() const {
+    return suffix == 'a' ? arch.max_shared_bytes_per_block() : kSharedBytesWithoutOptIn;
+  }
 };
 
 // Accepts "sm_86", "sm_90a", "compute_86", "8.6", "86", and names such as "H100" or
@@ -55,6 +63,9 @@ struct Gpu {
 
 std::span<const Product> all_products();
 
-std::string arch_name(const Gpu& gpu);  // "sm_86"
+std::string arch_name(const Gpu& gpu);  // "sm_86", "sm_90a"
+
+// The oldest architecture from `least_sm` on that gives a block `shared_bytes`; 0 if none does.
+int oldest_architecture(int least_sm, int64_t shared_bytes);
 
 }  // namespace warpsight

@@ -43,6 +43,8 @@ enum class Op : uint8_t {
   Ballot,
   WarpSync,
   Barrier,
+  Fence,
+  Exit,
 };
 
 constexpr bool is_pure(Op op) { return op < Op::Select; }

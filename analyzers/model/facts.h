@@ -36,6 +36,7 @@ struct BlockCounts {
   double lanes = 0;
   double divergent = 0;    // runs after which lanes, for certain, went both ways
   double interleaved = 0;  // those of them where the two sets were not one run of lanes each
+  double guessed = 0;      // runs after which a loop was left only because its end is unknown
 };
 
 struct Request {
@@ -49,6 +50,7 @@ struct AccessFacts {
   AccessCounts counts;
   MemorySpace space = MemorySpace::Global;
   uint8_t taint = 0;  // of its addresses
+  bool ran = false;
   Request worst;
   uint64_t lowest = ~uint64_t{0};  // address, in the region of its first request
   uint64_t highest = 0;
@@ -72,6 +74,9 @@ enum class FaultKind : uint8_t {
   Overflow,           // `site` should give `value`, which `access` then uses
   LaneNotInMask,      // `thread` runs `site` with the mask `value`
   LaneAbsent,         // the mask `value` at `site` names `other`, which goes another way
+  MasksDiffer,        // the mask `value` of `thread` names `other`, whose mask is `limit`
+  SourceNotInMask,    // `thread` shuffles from `other`, which the mask `value` leaves out
+  ShuffleWidth,       // `thread` shuffles with the width `value`
 };
 
 struct Fault {
@@ -90,14 +95,17 @@ struct Fault {
 
 struct LaunchFacts {
   ConcreteLaunch launch;
-  bool finished = true;  // false: the budget ran out, and the counts mean nothing
+  bool finished = true;  // false: the budget ran out, and only the faults mean anything
   bool sampled = false;
   bool used_data = false;  // a stand-in for loaded data fed an address or a branch
   int64_t steps = 0;
   std::vector<AccessFacts> accesses;  // parallel to the program's
   std::vector<BlockCounts> blocks;
   std::vector<Fault> faults;  // the first of each kind at each place
-  std::string races_unknown;  // why, if they could not be judged
+  std::vector<SiteGap> gaps;
+  // Accesses and barriers that never ran, but might under other stand-ins; by site.
+  std::vector<int> unreached_by_guess;
+  std::vector<int> uneven_loops;  // those whose end may differ from thread to thread
 };
 
 }  // namespace warpsight

@@ -26,7 +26,7 @@ BOOST_DESCRIBE_STRUCT(TextEdit, (), (range, text))
 // Offered only after the edited text was analysed again and the finding had gone.
 struct Fix {
   std::string title;
-  bool safe = false;  // true: the program's meaning cannot change for the worse
+  bool safe = false;  // true: it cannot change what the program computes, under any target or macro
   std::vector<TextEdit> edits;
   std::string effect;  // the counts before and after
 };
@@ -42,10 +42,12 @@ struct Finding {
   std::vector<std::string> assumptions;
   std::vector<Fix> fixes;
   std::vector<RelatedLocation> related;
-  double waste = 0;  // from 0 to 1: the share of its kernel's work that is lost here
+  double waste = 0;    // from 0 to 1: the share of its kernel's work that is lost here
+  std::string remedy;  // what to do, which `message` says too
+  std::vector<std::string> arguments;  // the kernel's, whose unknown values it rests on
 };
 BOOST_DESCRIBE_STRUCT(Finding, (),
                       (rule, severity, range, kernel, message, evidence, assumptions, fixes,
-                       related, waste))
+                       related, waste, remedy, arguments))
 
 }  // namespace warpsight

@@ -85,9 +85,12 @@ struct WorkLimits {
   int64_t exhaustive_steps = 1'000'000'000;  // the same under --exhaustive
   int64_t instantiation_work = 1'000'000;    // for all instantiations of one template in a file
   int64_t cache_bytes = int64_t{512} << 20;
+  int64_t host_steps = 400'000;  // statements of host code, from each entry point
+  int64_t launches = 32;         // of one kernel that are run; all are judged valid or not
 };
 BOOST_DESCRIBE_STRUCT(WorkLimits, (),
-                      (source_bytes, steps, exhaustive_steps, instantiation_work, cache_bytes))
+                      (source_bytes, steps, exhaustive_steps, instantiation_work, cache_bytes,
+                       host_steps, launches))
 
 struct Thresholds {
   int occupancy = 75;  // percent
@@ -99,8 +102,10 @@ struct Job {
   std::string file;
   std::map<std::string, std::string> unsaved;  // path to text, read in place of the disk
   CompileOptions options;
-  std::string gpu;      // anything that find_gpu accepts
-  std::string toolkit;  // the toolkit's root folder; empty: use none
+  std::string gpu;              // anything that find_gpu accepts
+  bool gpu_is_default = false;  // so the code may ask for a newer one
+  std::string toolkit;          // the toolkit's root folder; empty: use none
+  int toolkit_version = 0;      // as CUDART_VERSION; 0: the newest
   bool exhaustive = false;
 
   // A kernel that this unit launches is always reported. One that it does not launch is

@@ -11,7 +11,8 @@
 
 namespace warpsight {
 
-enum class Residence : uint8_t { Unknown, Pageable, Pinned, Device, Managed };
+// Symbol: the host's shadow of a __device__ or __constant__ variable, which only names it.
+enum class Residence : uint8_t { Unknown, Pageable, Pinned, Device, Managed, Symbol };
 
 struct Buffer {
   std::string name;
@@ -24,6 +25,7 @@ struct Buffer {
 enum class HostFaultKind : uint8_t {
   Overrun,    // `bytes` bytes at `offset` of a buffer of `limit`
   WrongSide,  // a copy takes the buffer to be on the other side of the bus
+  SymbolAddress,
   UseAfterFree,
   DoubleFree,
   Leak,
@@ -60,10 +62,18 @@ struct LaunchSite {
   std::vector<Term> conditions;        // all hold when host code gets here
   std::map<uint64_t, Buffer> buffers;  // by region, for arguments whose allocation was seen
 
-  // What cudaFuncSetAttribute allowed this kernel. Unless `opt_in_known`, code that we did not
-  // follow may have allowed more.
-  Term opt_in_bytes = 0;
+  // The dynamic shared bytes that host code asks to allow this kernel. Unless `opt_in_known`, code
+  // that we did not follow may have asked for more.
+  std::vector<int64_t> opt_ins;
   bool opt_in_known = false;
+
+  std::optional<bool> cooperative;  // none: not known
+  std::optional<Dim3> cluster;      // from the launch's attributes
+  bool from_device = false;
+
+  bool past_limit = false;  // it is only to be judged valid or not
+  // It stands for launches of its shape that were left out, and that differ in these arguments.
+  std::vector<int> varied_fields;
 };
 
 // What a value rests on, beyond the program and the launch's known numbers.
@@ -73,6 +83,8 @@ enum Taint : uint8_t {
   kData = 4,     // a number chosen for loaded data
   kBlockIdx = 8,
   kThreadIdx = 16,
+  kSkipped = 32,  // a jump over iterations of a loop
+  kUnseen = 64,   // a pointer whose allocation was not seen, taken to be aligned and not null
 };
 
 struct Argument {
@@ -88,7 +100,7 @@ struct ConcreteLaunch {
   bool block_known = true;
   bool shared_known = true;
   std::vector<Argument> arguments;           // one for each ParameterField
-  std::map<uint64_t, int64_t> buffer_bytes;  // by region, where known for certain
+  std::map<uint64_t, int64_t> buffer_bytes;  // by region, where they and the shape are known
   bool large_data = false;  // loaded data stands in as large numbers rather than as 1
   std::vector<std::string> assumptions;
   std::vector<int> free_fields;              // those whose value is kFree

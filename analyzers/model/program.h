@@ -13,6 +13,7 @@
 
 #include "analyzers/model/arithmetic.h"
 #include "analyzers/model/basics.h"
+#include "analyzers/model/gap.h"
 
 namespace warpsight {
 
@@ -34,19 +35,30 @@ enum class SpecialRegister : uint8_t {
 enum class ShuffleMode : uint8_t { Index, Up, Down, Butterfly };
 enum class ValueKind : uint8_t { Integer, Float, Pointer };
 
+// What lanes meet for. Only the last two have a lane and a clamp, as a Shuffle does.
+enum class Meeting : uint8_t {
+  Sync,
+  Exchange,
+  Shuffle,      // by CUDA's functions, whose width must be a power of two
+  UsedShuffle,  // the same, and every lane goes on to use what it gets
+};
+
 // Beyond the pure operations, dst = op(a, b):
 //   Offset    dst = a + b * imm
 //   Special   dst = the SpecialRegister imm
 //   Opaque    dst = some function of a, b and c, the same for lanes that agree on them
 //   Unknown   dst = anything
-//   Access    the request accesses[imm] at address a, by lanes where c holds; b is what it stores
+//   Access    the request accesses[imm] at address a, by lanes where c holds; b is what it stores,
+//             or the bytes that a `sized` load reads
 //   Read      dst = the value at a + imm, which costs nothing: its Access does
 //   Write     the value at a + imm becomes b
 //   Clobber   the memory around address a becomes unknown
 //   Shuffle   dst = a of the lane that b and c choose, as in PTX, in ShuffleMode imm
 //   Ballot    dst = the lanes of mask b where a holds
-//   WarpSync  the lanes of mask a meet; with imm, to exchange values
+//   WarpSync  the lanes of mask a meet, for the Meeting imm % 4; a shuffle's mode is imm / 4
 //   Barrier   the block's threads meet
+//   Fence     the thread's accesses before it are seen before those after it
+//   Exit      the lanes where a holds leave the kernel
 struct Instruction {
   Op op = Op::Copy;
   uint8_t bits = 64;
@@ -107,6 +119,8 @@ struct MemoryAccess {
   bool opaque = false;         // textures and WMMA fragments, whose cost is not modelled
   bool bounds_only = false;    // the compiler deletes it; it remains to be judged out of bounds
   bool dynamic_index = false;  // of a private array
+  bool sized = false;          // each lane may read fewer than `bytes`
+  uint32_t unused_bytes = 0;   // a mask of those that it only fetches along with their neighbours
   int64_t pointer_parameter = kNone;  // the address of the ParameterField that it starts from
   int limb_operations = 0;  // carries, high products and wide remainders behind its address
 };
@@ -163,6 +177,13 @@ struct Promotion {
   std::vector<std::pair<SourceRange, std::string>> literals;
 };
 
+// The oldest architecture that has some instruction.
+struct LeastTarget {
+  int sm = 0;
+  bool specific = false;  // it needs the `a` suffix
+  std::string instruction;
+};
+
 struct KernelProgram {
   std::vector<Block> blocks;
   std::vector<Loop> loops;  // outer ones first
@@ -179,10 +200,16 @@ struct KernelProgram {
   int64_t local_bytes = 0;
   std::optional<int> max_threads;  // from __launch_bounds__
   std::optional<int> min_blocks;
+  std::optional<int> max_registers;  // from __maxnreg__
+  std::optional<Dim3> block_size;    // from __block_size__
+  std::optional<Dim3> cluster;       // from that, or from __cluster_dims__
+  bool grid_counts_clusters = false;
+  int grid_barrier_site = kNone;  // of one that spans the grid
+  LeastTarget least_target;
 
   bool left_rolled = false;  // a loop that nvcc would unroll was not, to bound our own work
-  std::vector<std::string> unmodelled;  // constructs whose accesses are missing
-  std::string unmodelled_sync;          // why races cannot be judged, if so
+  std::vector<SiteGap> gaps;
+  std::string wanted_target;  // one that would enable a body which an #if leaves out
 };
 
 inline std::array<Reg, 3> operands(const Instruction& instruction) {

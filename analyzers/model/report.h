@@ -9,6 +9,7 @@
 
 #include "analyzers/model/basics.h"
 #include "analyzers/model/finding.h"
+#include "analyzers/model/gap.h"
 #include "analyzers/model/job.h"
 
 namespace warpsight {
@@ -99,7 +100,7 @@ struct LaunchReport {
   std::vector<AccessReport> accesses;
   std::vector<MixEntry> mix;
   std::optional<Roofline> roofline;
-  std::vector<std::string> unchecked;  // what could not be judged under this launch, and why
+  std::vector<std::string> unchecked;  // in words, the gaps that leave its races open
   // The numbers chosen for integer arguments that matter and are not known, named as --launch and
   // [[kernel]] tables name them.
   std::map<std::string, int64_t> stand_ins;
@@ -109,14 +110,17 @@ BOOST_DESCRIBE_STRUCT(LaunchReport, (),
                       (origin, range, assumptions, grid, block, shared_bytes, registers, occupancy,
                        accesses, mix, roofline, unchecked, stand_ins, spill_bytes))
 
+// `overall` and `grade` are each absent where a gap could change them.
 struct Score {
   std::optional<int> overall;
   std::optional<std::string> grade;
   std::optional<int> occupancy;
   std::optional<int> coalescing;
-  std::vector<std::string> left_out;  // what was unknown, and so is not in `overall`
+  std::vector<std::string> left_out;  // what was unknown
+  std::optional<int> low;  // with the costs that are unknown at their worst, and at their best
+  std::optional<int> high;
 };
-BOOST_DESCRIBE_STRUCT(Score, (), (overall, grade, occupancy, coalescing, left_out))
+BOOST_DESCRIBE_STRUCT(Score, (), (overall, grade, occupancy, coalescing, left_out, low, high))
 
 struct Complexity {
   int instructions = 0;  // after inlining and unrolling
@@ -140,24 +144,26 @@ BOOST_DESCRIBE_STRUCT(BsgsReport, (),
                       (role, evidence, table_bytes, l2_bytes, probes_per_step, local_limb_bytes,
                        score, advice))
 
-BOOST_DEFINE_ENUM_CLASS(KernelStatus, Analyzed, Partial, Skipped)
-
 struct KernelReport {
   std::string name;        // canonical
   std::string symbol;      // mangled; empty if the kernel did not compile that far
   SourceRange range;       // the name in its definition, which instantiations share
   SourceRange definition;  // all of it
-  KernelStatus status = KernelStatus::Analyzed;
+  KernelStatus status = KernelStatus::Analyzed;  // these two follow from `gaps`
   std::optional<std::string> reason;
   Score score;
   std::optional<Complexity> complexity;
   std::optional<BsgsReport> bsgs;
   std::vector<LaunchReport> launches;
   std::vector<Finding> findings;
+  std::vector<Gap> gaps;
 };
 BOOST_DESCRIBE_STRUCT(KernelReport, (),
                       (name, symbol, range, definition, status, reason, score, complexity, bsgs,
-                       launches, findings))
+                       launches, findings, gaps))
+
+// Orders the gaps, sets the status and the reason, and takes away a grade that they could change.
+void derive_from_gaps(KernelReport& kernel);
 
 struct DeviceFunction {
   std::string name;
@@ -203,10 +209,16 @@ struct FileReport {
 
   // Stated launches that name a kernel here but cannot apply, such as an unknown argument.
   std::vector<std::string> usage_errors;
+
+  std::vector<Gap> gaps;  // those of no one kernel
+
+  // Where the job's target is only a default: the one that the code needs instead, and why.
+  std::string needed_arch;
+  std::string needed_for;
 };
 BOOST_DESCRIBE_STRUCT(FileReport, (),
                       (file, errors, missing_includes, dependencies, used_toolkit, kernels,
                        device_functions, memory_operations, host_findings, wants_callers_of,
-                       external_calls, usage_errors))
+                       external_calls, usage_errors, gaps, needed_arch, needed_for))
 
 }  // namespace warpsight

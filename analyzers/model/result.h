@@ -9,6 +9,9 @@ namespace warpsight {
 
 struct Error {
   std::string message;
+  std::string setting;  // the one under [limits] that refused, if one did
+  std::string file;     // with `line`, the place in a file that is at fault, if there is one
+  int line = 0;
 };
 
 // Boost.System finds this by ADL when value() is called on a failure: a bug.

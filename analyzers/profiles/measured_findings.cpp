@@ -117,17 +117,21 @@ Finding new_finding(const MeasuredLine& line, const AccessCounters& counters,
   const std::string what = is_one_access ? fmt::format("`{}`", prediction.suspect->text)
                            : shared      ? "shared memory on this line"
                                          : "global memory on this line";
+  const char* remedy =
+      shared ? "pad or swizzle the array" : "let neighbouring threads use neighbouring elements";
   return {
       .rule = std::string(rule_for(counters.space)),
       .severity = share >= kWarningShare ? Severity::Warning : Severity::Hint,
       .range = prediction.suspect ? prediction.suspect->range
                                   : SourceRange{line.file, line.line, 1, line.line + 1, 1},
       .message = fmt::format("{} {} was measured at {}: {}", verb, what, describe(counters),
-                             shared ? "threads of a warp meet in one bank; pad or swizzle the array"
-                                    : "the threads of a warp reach far apart; let neighbouring "
-                                      "threads use neighbouring elements"),
+                             fmt::format("{}; {}",
+                                         shared ? "threads of a warp meet in one bank"
+                                                : "the threads of a warp reach far apart",
+                                         remedy)),
       .evidence = Evidence::Measured,
       .waste = share,
+      .remedy = remedy,
   };
 }
 

@@ -34,10 +34,9 @@ void check_atomic_contention(const KernelFacts& kernel, Findings& findings) {
     const bool serial = access.value == ValueKind::Float && facts.space == MemorySpace::Global;
     Finding finding = finding_at(
         kernel, access.site, serial ? Severity::Warning : Severity::Hint,
-        fmt::format("in `{}`, {} lanes of a warp update one address; combine their values with "
-                    "shuffles first, and let "
-                    "one lane update it",
-                    kernel.program.sites[access.site].text, format_number(queue_length(run))));
+        {fmt::format("in `{}`, {} lanes of a warp update one address",
+                     kernel.program.sites[access.site].text, format_number(queue_length(run))),
+         "combine their values with shuffles first, and let one lane update it"});
     finding.waste =
         facts.counts.colliding / (facts.counts.colliding + executed(kernel.program, run));
     findings.push_back(std::move(finding));

@@ -58,7 +58,7 @@ void propose_padding(const KernelFacts& kernel, const LaunchFacts& run, int obje
   }
   std::ranges::sort(ranked);
   ranked.resize(std::min<size_t>(ranked.size(), 2));
-  const std::string_view length = slice(kernel.text_of(array.row_length->file), *array.row_length);
+  const std::string_view length = kernel.text_of(array.row_length->file).slice(*array.row_length);
   const bool bare = length.find_first_of("<>&|^?") == std::string_view::npos;
   for (const auto& [cost, pad] : ranked) {
     finding.fixes.push_back(
@@ -75,7 +75,7 @@ void propose_swizzle(const KernelFacts& kernel, int object, Finding& finding) {
   const auto length = static_cast<uint64_t>(array.extents.back());
   if (!array.subscripts || !std::has_single_bit(length) || length < 2) return;
   const auto operand = [&](const SourceRange& range) {
-    const std::string_view text = slice(kernel.text_of(range.file), range);
+    const std::string_view text = kernel.text_of(range.file).slice(range);
     return is_atom(text) ? std::string(text) : fmt::format("({})", text);
   };
   Fix fix{fmt::format("Swizzle the columns of `{}` by row", array.name)};
@@ -91,13 +91,10 @@ void propose_swizzle(const KernelFacts& kernel, int object, Finding& finding) {
 void explain(const KernelFacts& kernel, const Waste& waste, Finding& finding) {
   const MemoryAccess& access = kernel.program.accesses[waste.group.worst];
   const Request& worst = waste.group.facts.worst;
-  finding.message = fmt::format(
-      "{} `{}` takes {} wavefronts a request where {} would do: neighbouring threads are {} apart, "
-      "so up to {} "
-      "meet in one bank; pad the rows or swizzle the index",
-      verb_of(access.kind), kernel.program.sites[access.site].text, format_number(waste.cost),
-      format_number(waste.ideal), describe_stride(kernel, waste),
-      (worst.cost + worst.ideal - 1) / worst.ideal);
+  finding.message =
+      fmt::format("neighbouring threads are {} apart, so up to {} meet in one bank",
+                  describe_stride(kernel, waste), (worst.cost + worst.ideal - 1) / worst.ideal);
+  finding.remedy = "pad the rows or swizzle the index";
   if (access.object == kNone) return;
   const MemoryObject& array = kernel.program.objects[access.object];
   if (array.declaration.line != 0) finding.related.push_back({array.declaration, "declared here"});

@@ -7,6 +7,11 @@ namespace warpsight {
 
 using Findings = std::vector<Finding>;
 
+// Completes a finding whose message is so far only the problem.
+inline void add_remedy_to_message(Finding& finding) {
+  if (!finding.remedy.empty()) finding.message += "; " + finding.remedy;
+}
+
 void check_atomic_contention(const KernelFacts& kernel, Findings& findings);
 void check_bank_conflict(const KernelFacts& kernel, Findings& findings);
 void check_divergent_barrier(const KernelFacts& kernel, Findings& findings);

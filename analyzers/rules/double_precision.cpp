@@ -65,14 +65,15 @@ void check_double_precision(const KernelFacts& kernel, Findings& findings) {
          .range = promotion.range,
          .message = fmt::format(
              "`{}` is a double, so `{}` takes {} FP64 instructions a warp, which the {} runs "
-             "at 1/{:.0f} of the FP32 rate; make the literal a float",
+             "at 1/{:.0f} of the FP32 rate",
              promotion.literals.front().second, promotion.text,
              format_number(instructions / kernel.warps()), product.name,
              product.fp32_per_ns / product.fp64_per_ns),
          .evidence = std::max(evidence_of(kernel, run), Evidence::Estimated),
          .assumptions = assumptions_of(kernel, run.launch),
          .fixes = {float_literals(promotion)},
-         .waste = instructions / executed(program, run)});
+         .waste = instructions / executed(program, run),
+         .remedy = "make the literal a float"});
   }
 }
 

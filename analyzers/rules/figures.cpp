@@ -180,8 +180,6 @@ LaunchReport report_launch(const KernelFacts& kernel, const std::string& why_unk
     report.assumptions.emplace_back(
         "branches on loaded data go both ways, and loaded data that all lanes share is 1");
   }
-  if (!run.races_unknown.empty())
-    report.unchecked.push_back("races and barriers: " + run.races_unknown);
   report.mix = report_mix(kernel.program, run);
   report.roofline = report_roofline(kernel, run);
   return report;

@@ -8,10 +8,11 @@ namespace warpsight {
 namespace {
 
 // Widens the first operand, and the variable that the line declares, if it declares one.
+// Unsafe: other uses of the value may rely on its type, or on its wrapping.
 Fix widen(const KernelFacts& kernel, const SourceRange& range) {
-  Fix fix{"Compute the index in 64 bits", true, {insert_before(range, "(long long)")}};
+  Fix fix{"Compute the index in 64 bits", false, {insert_before(range, "(long long)")}};
   const std::string_view before =
-      line_of(kernel.text_of(range.file), range.line).substr(0, range.column - 1);
+      kernel.text_of(range.file).line(range.line).substr(0, range.column - 1);
   const std::string_view declared = before.substr(0, before.find('='));
   for (const std::string_view type :
        {"unsigned int ", "uint32_t ", "int32_t ", "unsigned ", "uint ", "int "}) {
@@ -35,12 +36,12 @@ void check_index_overflow(const KernelFacts& kernel, Findings& findings) {
   for (const Fault& fault : faults_of(kernel, FaultKind::Overflow)) {
     const Site& site = kernel.program.sites[fault.site];
     const Site& use = kernel.program.sites[kernel.program.accesses[fault.access].site];
-    Finding finding =
-        finding_for(kernel, fault.site, Severity::Error, true,
-                    fmt::format("`{}` is {} in {} of {}, which overflows 32 bits before `{}` uses "
-                                "it; compute it in 64 bits",
-                                site.text, fault.value, thread_name(kernel, fault.thread),
-                                block_name(kernel, fault.thread), use.text));
+    Finding finding = finding_for(
+        kernel, fault.site, Severity::Error, true,
+        {fmt::format("`{}` is {} in {} of {}, which overflows 32 bits before `{}` uses it",
+                     site.text, fault.value, thread_name(kernel, fault.thread),
+                     block_name(kernel, fault.thread), use.text),
+         "compute it in 64 bits"});
     finding.related.insert(finding.related.begin(), {use.range, "used here"});
     finding.fixes.push_back(widen(kernel, site.range));
     findings.push_back(std::move(finding));

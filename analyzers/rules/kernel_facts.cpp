@@ -74,9 +74,12 @@ std::vector<std::string> assumptions_of(const KernelFacts& kernel, const Concret
   return assumptions;
 }
 
-Finding finding_at(const KernelFacts& kernel, int site, Severity severity, std::string message) {
+Finding finding_at(const KernelFacts& kernel, int site, Severity severity, Words words) {
   const Site& place = kernel.program.sites[site];
-  Finding finding{.severity = severity, .range = place.range, .message = std::move(message)};
+  Finding finding{.severity = severity,
+                  .range = place.range,
+                  .message = std::move(words.problem),
+                  .remedy = std::move(words.remedy)};
   bool inside = true;
   for (const SourceRange& frame : place.frames) {
     if (frame == place.range) {
@@ -90,8 +93,11 @@ Finding finding_at(const KernelFacts& kernel, int site, Severity severity, std::
   return finding;
 }
 
-Finding finding_at_launch(const KernelFacts& kernel, Severity severity, std::string message) {
-  Finding finding{.severity = severity, .range = kernel.site.range, .message = std::move(message)};
+Finding finding_at_launch(const KernelFacts& kernel, Severity severity, Words words) {
+  Finding finding{.severity = severity,
+                  .range = kernel.site.range,
+                  .message = std::move(words.problem),
+                  .remedy = std::move(words.remedy)};
   for (const SourceRange& caller : kernel.site.callers) {
     if (finding.related.size() < 3) finding.related.push_back({caller, "called from here"});
   }

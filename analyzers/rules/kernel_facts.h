@@ -8,6 +8,7 @@
 #include "analyzers/model/facts.h"
 #include "analyzers/model/job.h"
 #include "analyzers/model/report.h"
+#include "analyzers/model/source_text.h"
 
 namespace warpsight {
 
@@ -19,16 +20,20 @@ struct KernelFacts {
   Thresholds thresholds;
   SourceRange range;  // the kernel's name
   bool assumed_instantiation = false;
-  std::function<const std::string&(const std::string& file)> text_of;
+  std::function<const SourceText&(const std::string& file)> text_of;
 
   ConcreteLaunch launch;  // under the first set of stand-ins
   // One for each set of stand-ins that could matter; none if the launch is invalid or the budget
   // ran out. Reports quote the first.
   std::vector<LaunchFacts> runs;
+  std::vector<LaunchFacts> cut_runs;  // in their place if the budget ran out; only faults count
   Registers registers;
   StatedResources compiled;
   int64_t static_shared_bytes = 0;
 
+  const std::vector<LaunchFacts>& runs_with_faults() const {
+    return runs.empty() ? cut_runs : runs;
+  }
   int64_t threads() const { return volume(launch.block); }
   double blocks() const {
     return static_cast<double>(launch.grid[0]) * static_cast<double>(launch.grid[1]) *
@@ -65,10 +70,16 @@ Evidence evidence_of(const KernelFacts& kernel, const LaunchFacts& run);
 Evidence evidence_of(const KernelFacts& kernel, const LaunchFacts& run, const AccessFacts& access);
 std::vector<std::string> assumptions_of(const KernelFacts& kernel, const ConcreteLaunch& launch);
 
+// What is wrong, and what to do. Where rules are run, the remedy is added to the message.
+struct Words {
+  std::string problem;
+  std::string remedy;
+};
+
 // A finding at `site`, with the other frames of its inlining chain as related locations.
-Finding finding_at(const KernelFacts& kernel, int site, Severity severity, std::string message);
+Finding finding_at(const KernelFacts& kernel, int site, Severity severity, Words words);
 // A finding at the launch, or at the kernel where there is none.
-Finding finding_at_launch(const KernelFacts& kernel, Severity severity, std::string message);
+Finding finding_at_launch(const KernelFacts& kernel, Severity severity, Words words);
 
 std::string_view verb_of(AccessKind kind);  // "reading"
 std::string format_size(const Dim3& size);  // "256", "32 x 8"

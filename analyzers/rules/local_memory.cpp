@@ -51,11 +51,11 @@ void check_local_memory(const KernelFacts& kernel, Findings& findings) {
     const double share = requests / executed(program, run);
     Finding finding =
         finding_at(kernel, site, share >= 0.01 ? Severity::Warning : Severity::Hint,
-                   fmt::format("`{}` is indexed at run time, which keeps all {} of `{}` in local "
-                               "memory, at {} requests a warp; "
-                               "unroll so that the index is constant, or move it to shared memory",
-                               program.sites[site].text, format_bytes(array.bytes.value_or(0)),
-                               array.name, format_number(requests / kernel.warps())));
+                   {fmt::format("`{}` is indexed at run time, which keeps all {} of `{}` in local "
+                                "memory, at {} requests a warp",
+                                program.sites[site].text, format_bytes(array.bytes.value_or(0)),
+                                array.name, format_number(requests / kernel.warps())),
+                    "unroll so that the index is constant, or move it to shared memory"});
     finding.evidence = stack ? Evidence::Compiled : std::max(finding.evidence, Evidence::Estimated);
     finding.waste = share;
     finding.related.push_back({array.declaration, "declared here"});

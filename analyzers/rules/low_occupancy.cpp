@@ -41,12 +41,12 @@ void check_low_occupancy(const KernelFacts& kernel, Findings& findings) {
       fit.percent < kSeverePercent && binds && !guessed && !kernel.program.max_threads;
   Finding finding = finding_at_launch(
       kernel, severe ? Severity::Warning : Severity::Hint,
-      fmt::format("occupancy is {}{}% on {}: with {}, a multiprocessor holds {}; {}",
-                  guessed ? "at most " : "", format_number(fit.percent), arch_name(kernel.gpu),
-                  cause(kernel, fit.limiters.front(), registers),
-                  format_count(fit.blocks_per_sm, "block"),
-                  guessed ? "--compile gives the true count"
-                          : fit.cliff.value_or("another block size would fit more warps")));
+      {fmt::format("occupancy is {}{}% on {}: with {}, a multiprocessor holds {}",
+                   guessed ? "at most " : "", format_number(fit.percent), arch_name(kernel.gpu),
+                   cause(kernel, fit.limiters.front(), registers),
+                   format_count(fit.blocks_per_sm, "block")),
+       guessed ? "nvcc's own count of registers would settle it"
+               : fit.cliff.value_or("another block size would fit more warps")});
   finding.evidence = by_registers ? kernel.registers.evidence : Evidence::Exact;
   findings.push_back(std::move(finding));
 }

@@ -9,35 +9,38 @@ namespace warpsight {
 void check_out_of_bounds(const KernelFacts& kernel, Findings& findings) {
   for (const Fault& fault : faults_of(kernel, FaultKind::OutOfBounds)) {
     const MemoryAccess& access = kernel.program.accesses[fault.access];
-    const bool by_thread = (kernel.runs.front().accesses[fault.access].taint & kThreadIdx) != 0;
+    const bool by_thread =
+        (kernel.runs_with_faults().front().accesses[fault.access].taint & kThreadIdx) != 0;
     if (by_thread && !kernel.launch.block_known) continue;
 
     std::string place = element_name(kernel, access, fault.address);
     std::string extent = "the block has " + format_count(fault.limit, "byte") + " of shared memory";
     std::optional<RelatedLocation> origin;
+    std::string remedy;
     if (access.object != kNone) {
       const MemoryObject& object = kernel.program.objects[access.object];
-      extent =
-          !object.bytes
-              ? fmt::format("the launch gives it {}; pass its size as the launch's third argument",
-                            format_count(fault.limit, "byte"))
-          : object.extents.empty()
-              ? "it has " + format_count(fault.limit, "byte")
-              : "it has " + format_count(fault.limit / object.element_bytes, "element");
+      extent = !object.bytes
+                   ? fmt::format("the launch gives it {}", format_count(fault.limit, "byte"))
+               : object.extents.empty()
+                   ? "it has " + format_count(fault.limit, "byte")
+                   : "it has " + format_count(fault.limit / object.element_bytes, "element");
+      if (!object.bytes) remedy = "pass its size as the launch's third argument";
       if (object.declaration.line != 0) origin = {object.declaration, "declared here"};
     } else if (const auto buffer = kernel.site.buffers.find(region_of(fault.address));
                buffer != kernel.site.buffers.end()) {
       place = fmt::format("index {} of `{}`", fault.value / access.bytes, buffer->second.name);
-      extent = fmt::format("it has {} of that size; guard the index",
+      remedy = "guard the index";
+      extent = fmt::format("it has {} of that size",
                            format_count(fault.limit / access.bytes, "element"));
       if (buffer->second.allocation.line != 0)
         origin = {buffer->second.allocation, "allocated here"};
     }
     Finding finding = finding_for(
         kernel, fault.site, Severity::Error, by_thread,
-        fmt::format("{} `{}` in {} of {} reaches {}, but {}", verb_of(access.kind),
-                    kernel.program.sites[fault.site].text, thread_name(kernel, fault.thread),
-                    block_name(kernel, fault.thread), place, extent));
+        {fmt::format("{} `{}` in {} of {} reaches {}, but {}", verb_of(access.kind),
+                     kernel.program.sites[fault.site].text, thread_name(kernel, fault.thread),
+                     block_name(kernel, fault.thread), place, extent),
+         remedy});
     if (origin) finding.related.push_back(*origin);
     findings.push_back(std::move(finding));
   }

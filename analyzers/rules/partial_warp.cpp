@@ -16,9 +16,9 @@ void check_partial_warp(const KernelFacts& kernel, Findings& findings) {
                          kernel.blocks() >= kernel.gpu.product.multiprocessors;
   Finding finding = finding_at_launch(
       kernel, idle >= 0.5 && fills_gpu ? Severity::Warning : Severity::Hint,
-      fmt::format("a block of {} fills {} of its {} lanes, so {:.0f}% are idle; use a multiple of "
-                  "32 threads",
-                  format_size(launch.block), kernel.threads(), lanes, 100 * idle));
+      {fmt::format("a block of {} fills {} of its {} lanes, so {:.0f}% are idle",
+                   format_size(launch.block), kernel.threads(), lanes, 100 * idle),
+       "use a multiple of 32 threads"});
   finding.waste = idle;
   findings.push_back(std::move(finding));
 }

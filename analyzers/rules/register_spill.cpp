@@ -17,13 +17,13 @@ void check_register_spill(const KernelFacts& kernel, Findings& findings) {
   findings.push_back(
       {.severity = stores + loads >= kNotableSpillBytes ? Severity::Warning : Severity::Hint,
        .range = kernel.range,
-       .message = fmt::format(
-           "at {} registers a thread, ptxas spills with {} of stores and {} of loads; {}",
-           kernel.registers.value, format_bytes(stores), format_bytes(loads),
-           kernel.registers.value < kMaxRegistersPerThread
-               ? "relax __launch_bounds__ or -maxrregcount, or keep fewer values live"
-               : "keep fewer values live, as by unrolling less"),
-       .evidence = Evidence::Compiled});
+       .message =
+           fmt::format("at {} registers a thread, ptxas spills with {} of stores and {} of loads",
+                       kernel.registers.value, format_bytes(stores), format_bytes(loads)),
+       .evidence = Evidence::Compiled,
+       .remedy = kernel.registers.value < kMaxRegistersPerThread
+                     ? "relax __launch_bounds__ or -maxrregcount, or keep fewer values live"
+                     : "keep fewer values live, as by unrolling less"});
 }
 
 }  // namespace warpsight

@@ -12,48 +12,86 @@ namespace {
 struct Rule {
   std::string_view id;
   bool correctness;
+  RuleCategory category;
   void (*check)(const KernelFacts&, Findings&);  // null: only host_memory.cpp reports it
   std::string_view summary;
+  FixTerms fix;
 };
 
+using enum RuleCategory;
+
 constexpr Rule kRules[] = {
-    {"allocation-in-loop", false, nullptr,
+    {"allocation-in-loop", false, Memory, nullptr,
      "A loop allocates and frees device memory on every turn"},
-    {"atomic-contention", false, check_atomic_contention,
+    {"atomic-contention", false, Performance, check_atomic_contention,
      "The lanes of a warp queue at one address"},
-    {"bank-conflict", false, check_bank_conflict,
-     "Lanes ask one bank of shared memory for different words"},
-    {"blocking-copy-in-loop", false, nullptr,
+    {"bank-conflict",
+     false,
+     Memory,
+     check_bank_conflict,
+     "Lanes ask one bank of shared memory for different words",
+     {.measure = FixTerms::Measure::Wavefronts}},
+    {"blocking-copy-in-loop", false, Memory, nullptr,
      "A loop waits for a copy across the bus on every turn"},
-    {"divergent-barrier", true, check_divergent_barrier,
+    {"divergent-barrier", true, Kernel, check_divergent_barrier,
      "Only some threads of a block reach a barrier"},
-    {"double-precision", false, check_double_precision,
-     "A literal drags float arithmetic into double precision"},
-    {"host-pointer", true, check_host_pointer, "A kernel is given ordinary host memory"},
-    {"index-overflow", true, check_index_overflow, "An index does not fit in 32 bits"},
-    {"invalid-copy", true, nullptr, "A copy is larger than its buffer, or goes the wrong way"},
-    {"invalid-launch", true, check_invalid_launch, "The GPU will refuse a launch"},
-    {"local-memory", false, check_local_memory,
+    {"double-precision",
+     false,
+     Performance,
+     check_double_precision,
+     "A literal drags float arithmetic into double precision",
+     {.measure = FixTerms::Measure::Fp64}},
+    {"host-pointer", true, Memory, check_host_pointer, "A kernel is given ordinary host memory"},
+    {"index-overflow",
+     true,
+     Kernel,
+     check_index_overflow,
+     "An index does not fit in 32 bits",
+     {.may_cost_more = true}},
+    {"invalid-copy", true, Memory, nullptr,
+     "A copy is larger than its buffer, or goes the wrong way"},
+    {"invalid-launch",
+     true,
+     Kernel,
+     check_invalid_launch,
+     "The GPU will refuse a launch",
+     {.may_cost_more = true, .starts_kernel = true}},
+    {"local-memory", false, Memory, check_local_memory,
      "A private array lives in memory rather than in registers"},
-    {"low-occupancy", false, check_low_occupancy, "Few warps fit on a multiprocessor"},
-    {"memory-leak", true, nullptr, "Device or pinned memory is never freed"},
-    {"misaligned-access", true, check_misaligned_access,
+    {"low-occupancy", false, Performance, check_low_occupancy, "Few warps fit on a multiprocessor"},
+    {"memory-leak", true, Memory, nullptr, "Device or pinned memory is never freed"},
+    {"misaligned-access", true, Memory, check_misaligned_access,
      "An address is not a multiple of its access's width"},
-    {"out-of-bounds", true, check_out_of_bounds, "An access falls outside its array or buffer"},
-    {"pageable-async-copy", false, nullptr,
+    {"out-of-bounds", true, Memory, check_out_of_bounds,
+     "An access falls outside its array or buffer"},
+    {"pageable-async-copy", false, Memory, nullptr,
      "An asynchronous copy uses pageable memory, and so blocks"},
-    {"partial-warp", false, check_partial_warp, "The block size leaves lanes of a warp idle"},
-    {"register-spill", false, check_register_spill, "The compiler moved registers to memory"},
-    {"shared-race", true, check_shared_race,
+    {"partial-warp", false, Performance, check_partial_warp,
+     "The block size leaves lanes of a warp idle"},
+    {"register-spill", false, Performance, check_register_spill,
+     "The compiler moved registers to memory"},
+    {"shared-race", true, Kernel, check_shared_race,
      "Two threads use shared memory with no barrier between them"},
-    {"small-grid", false, check_small_grid, "A long launch leaves most multiprocessors idle"},
-    {"uncoalesced-access", false, check_uncoalesced_access,
+    {"small-grid", false, Performance, check_small_grid,
+     "A long launch leaves most multiprocessors idle"},
+    {"uncoalesced-access", false, Memory, check_uncoalesced_access,
      "A warp's global access touches more sectors than it needs"},
-    {"use-after-free", true, check_use_after_free, "Memory is used or freed after it was freed"},
-    {"warp-divergence", false, check_warp_divergence, "A branch leaves many lanes idle"},
-    {"warp-mask", true, check_warp_mask,
+    {"use-after-free", true, Memory, check_use_after_free,
+     "Memory is used or freed after it was freed"},
+    {"warp-divergence", false, Performance, check_warp_divergence,
+     "A branch leaves many lanes idle"},
+    {"warp-mask", true, Kernel, check_warp_mask,
      "A warp operation's mask does not match the lanes that run it"},
 };
+
+void apply(const Rule& rule, const KernelFacts& kernel, Findings& findings) {
+  const size_t first = findings.size();
+  if (rule.check) rule.check(kernel, findings);
+  for (Finding& finding : std::span(findings).subspan(first)) {
+    finding.rule = rule.id;
+    add_remedy_to_message(finding);
+  }
+}
 
 }  // namespace
 
@@ -61,7 +99,7 @@ std::span<const RuleInfo> all_rules() {
   static const std::vector<RuleInfo> rules = [] {
     std::vector<RuleInfo> list;
     for (const Rule& rule : kRules) {
-      list.push_back({rule.id, rule.summary, {}, rule.correctness});
+      list.push_back({rule.id, rule.summary, {}, rule.correctness, rule.category, rule.fix});
       for (const EmbeddedFile& page : rule_pages()) {
         if (page.name == std::string(rule.id) + ".md") list.back().page = page.text;
       }
@@ -78,11 +116,13 @@ const RuleInfo* find_rule(std::string_view id) {
 
 std::vector<Finding> check_launch(const KernelFacts& kernel) {
   Findings findings;
-  for (const Rule& rule : kRules) {
-    const size_t first = findings.size();
-    if (rule.check) rule.check(kernel, findings);
-    for (Finding& finding : std::span(findings).subspan(first)) finding.rule = rule.id;
-  }
+  for (const Rule& rule : kRules) apply(rule, kernel, findings);
+  return findings;
+}
+
+std::vector<Finding> check_validity(const KernelFacts& kernel) {
+  Findings findings;
+  apply(*std::ranges::find(kRules, &check_invalid_launch, &Rule::check), kernel, findings);
   return findings;
 }
 

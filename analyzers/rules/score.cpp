@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "analyzers/gpu/memory_cost.h"
 #include "analyzers/model/units.h"
 #include "analyzers/rules/rules.h"
 
@@ -9,6 +10,8 @@ namespace warpsight {
 namespace {
 
 constexpr int kBestWithAnError = 49;
+constexpr int kSpeedPenalty = 5;
+constexpr double kNotableWaste = 0.1;
 
 class Mean {
  public:
@@ -26,21 +29,48 @@ class Mean {
   double weight_ = 0;
 };
 
-// The ideal cost over the cost, in percent. None if there are no such accesses, or if most of
-// their requests have no known cost, which `score` then says.
-std::optional<double> efficiency(const LaunchFacts& run, MemorySpace space, const std::string& name,
-                                 Score& score) {
+// The ideal cost over the cost, in percent; none where there are no such accesses.
+struct Efficiency {
+  std::optional<double> known;  // of the requests whose cost is, if they are at least half
+  std::optional<double> low;    // with each lane of the others in a sector or a bank of its own
+  std::optional<double> high;   // with those at their ideal
+  bool may_warn = false;        // at their worst, they would waste enough for a warning
+};
+
+Efficiency efficiency(const KernelProgram& program, const LaunchFacts& run, MemorySpace space,
+                      const std::string& name, Score& score) {
+  const double unit_bytes = space == MemorySpace::Shared ? kBanks * 4 : kSectorBytes;
   AccessCounts total;
-  for (const AccessFacts& access : run.accesses) {
-    if (access.space == space) total.add(access.counts, 1);
+  double least = 0;
+  double most = 0;
+  for (size_t i = 0; i < run.accesses.size(); ++i) {
+    const AccessFacts& access = run.accesses[i];
+    const bool texture = space == MemorySpace::Global && access.space == MemorySpace::Texture;
+    if (access.space != space && !texture) continue;
+    total.add(access.counts, 1);
+    const double unknown = access.counts.requests - access.counts.costed;
+    if (unknown <= 0) continue;
+    const double lanes = access.counts.lanes / access.counts.requests;
+    const double ideal = std::ceil(lanes * program.accesses[i].bytes / unit_bytes);
+    least += unknown * ideal;
+    most += unknown * std::max(lanes, ideal);
   }
-  if (total.costed < total.requests / 2) {
-    score.left_out.push_back(name + ": most addresses depend on data");
-    return std::nullopt;
-  }
-  if (total.costed < total.requests)
-    score.left_out.push_back(name + " of addresses that depend on data");
-  return total.cost > 0 ? std::optional(100 * total.ideal / total.cost) : std::nullopt;
+  if (total.cost + most == 0) return {};
+  if (most > 0) score.left_out.push_back(name + " of accesses whose cost is unknown");
+  return {.known = total.costed >= total.requests / 2
+                       ? std::optional(100 * total.ideal / total.cost)
+                       : std::nullopt,
+          .low = 100 * (total.ideal + least) / (total.cost + most),
+          .high = 100 * (total.ideal + least) / (total.cost + least),
+          .may_warn = most - least >= kNotableWaste * (total.cost + most)};
+}
+
+// `overall` and `grade` stand only where both ends agree on them.
+void settle(Score& score) {
+  score.overall = score.low == score.high ? score.low : std::nullopt;
+  score.grade.reset();
+  if (score.low && grade_of(*score.low) == grade_of(*score.high))
+    score.grade = grade_of(*score.low);
 }
 
 double active_lanes(const KernelProgram& program, const LaunchFacts& run) {
@@ -60,7 +90,7 @@ int penalty(std::span<const Finding> findings) {
     total += severity == Severity::Error    ? 25
              : severity == Severity::Hint   ? 0
              : find_rule(rule)->correctness ? 15
-                                            : 5;
+                                            : kSpeedPenalty;
   }
   return total;
 }
@@ -85,15 +115,15 @@ Score launch_score(const KernelFacts& kernel, const LaunchReport& launch,
   } else {
     score.left_out.emplace_back("occupancy: the block size is unknown");
   }
+  std::array<Efficiency, 2> traffic;  // global, then shared
   if (kernel.runs.empty()) {
     score.left_out.emplace_back("accesses and instructions: the launch was not evaluated");
     if (!fails) return score;
   } else {
     const LaunchFacts& run = kernel.runs.front();
-    const auto coalescing = efficiency(run, MemorySpace::Global, "coalescing", score);
-    if (coalescing) score.coalescing = static_cast<int>(std::lround(*coalescing));
-    overall.add(coalescing, 35);
-    overall.add(efficiency(run, MemorySpace::Shared, "bank conflicts", score), 30);
+    traffic = {efficiency(kernel.program, run, MemorySpace::Global, "coalescing", score),
+               efficiency(kernel.program, run, MemorySpace::Shared, "bank conflicts", score)};
+    if (traffic[0].known) score.coalescing = static_cast<int>(std::lround(*traffic[0].known));
     if (const double instructions = executed(kernel.program, run); instructions > 0) {
       const double slowdown = kernel.gpu.product.fp32_per_ns / kernel.gpu.product.fp64_per_ns - 1;
       overall.add(100 * active_lanes(kernel.program, run) / (kWarpSize * instructions), 10);
@@ -103,11 +133,26 @@ Score launch_score(const KernelFacts& kernel, const LaunchReport& launch,
           10);
     }
   }
-  for (const std::string& unchecked : launch.unchecked) score.left_out.push_back(unchecked);
-  if (!overall.rounded() && !fails) return score;
-  score.overall = std::clamp(overall.rounded().value_or(0) - penalty(findings), 0,
-                             fails ? kBestWithAnError : 100);
-  score.grade = grade_of(*score.overall);
+  const auto with = [&](std::optional<double> Efficiency::* end,
+                        int further_penalty) -> std::optional<int> {
+    Mean mean = overall;
+    mean.add(traffic[0].*end, 35);
+    mean.add(traffic[1].*end, 30);
+    if (!mean.rounded() && !fails) return std::nullopt;
+    return std::clamp(mean.rounded().value_or(0) - penalty(findings) - further_penalty, 0,
+                      fails ? kBestWithAnError : 100);
+  };
+  score.low = with(&Efficiency::low, kSpeedPenalty * (traffic[0].may_warn + traffic[1].may_warn));
+  score.high = with(&Efficiency::high, 0);
+  settle(score);
+  return score;
+}
+
+Score worse_score(const Score& a, const Score& b) {
+  if (!a.low || !b.low) return a.low || !b.low ? a : b;
+  Score score = b.low < a.low ? b : a;
+  score.high = std::min(a.high, b.high);
+  settle(score);
   return score;
 }
 
@@ -128,7 +173,8 @@ Score project_score(std::span<const KernelReport> kernels, std::span<const doubl
     coalescing.add(own.coalescing, weight);
   }
   Score score{overall.rounded(), std::nullopt, occupancy.rounded(), coalescing.rounded()};
-  if (score.overall) score.grade = grade_of(*score.overall);
+  score.low = score.high = score.overall;
+  settle(score);
   if (unscored > 0) score.left_out.push_back(format_count(unscored, "kernel") + " without a score");
   if (unmeasured > 0)
     score.left_out.push_back(format_count(unmeasured, "kernel") + " that no profile measured");

@@ -16,12 +16,12 @@ std::string_view trimmed(std::string_view line) {
 // The lines before which every thread passes on its way to `line`, nearest first: the starts of
 // the statements around it that no `if` encloses. Indentation shows the nesting, and analysing the
 // changed text shows whether it told the truth.
-std::vector<int> barrier_places(std::string_view text, int line, int first_line) {
+std::vector<int> barrier_places(const SourceText& text, int line, int first_line) {
   std::vector<int> places;
   size_t depth = std::string_view::npos;
   for (; line > first_line; --line) {
-    const std::string_view code = trimmed(line_of(text, line));
-    const size_t indent = line_of(text, line).find_first_not_of(" \t");
+    const std::string_view code = trimmed(text.line(line));
+    const size_t indent = text.line(line).find_first_not_of(" \t");
     if (code.empty() || code.starts_with('#') || code == "{" || indent >= depth) continue;
     if (indent == 0) break;
     const bool continues =
@@ -31,11 +31,11 @@ std::vector<int> barrier_places(std::string_view text, int line, int first_line)
     int before = line - 1;
     int start = line;
     for (; before > first_line; --before) {
-      const std::string_view previous = trimmed(line_of(text, before));
+      const std::string_view previous = trimmed(text.line(before));
       if (previous.starts_with("#pragma")) start = before;
       if (!previous.empty() && !previous.starts_with('#')) break;
     }
-    const std::string_view previous = trimmed(line_of(text, before));
+    const std::string_view previous = trimmed(text.line(before));
     if (!continues &&
         (previous.ends_with(';') || previous.ends_with('{') || previous.ends_with('}')))
       places.push_back(start);
@@ -43,18 +43,50 @@ std::vector<int> barrier_places(std::string_view text, int line, int first_line)
   return places;
 }
 
+// Whether all threads get to `line` equally often, whatever the target, the macros and the sizes.
+bool is_uniform_place(const KernelFacts& kernel, const SourceText& text, int line) {
+  if (!kernel.launch.assumptions.empty() || kernel.runs.empty()) return false;
+  const KernelProgram& program = kernel.program;
+  int last = line;
+  for (const int index : kernel.runs.front().uneven_loops) {
+    int first_line = std::numeric_limits<int>::max();
+    int last_line = 0;
+    for (int block = program.loops[index].header; block <= program.loops[index].latch; ++block) {
+      for (const Work& work : program.blocks[block].work) {
+        const std::vector<SourceRange>& frames = program.sites[work.site].frames;
+        if (frames.empty()) continue;
+        first_line = std::min(first_line, frames.back().line);
+        last_line = std::max(last_line, frames.back().line);
+      }
+    }
+    if (first_line < line && line <= last_line) return false;
+  }
+  // A jump later in an enclosing loop matters as much as one before.
+  const size_t depth = text.line(kernel.range.line).find_first_not_of(" \t");
+  while (last < text.line_count() &&
+         (trimmed(text.line(last)) != "}" || text.line(last).find_first_not_of(" \t") > depth)) {
+    ++last;
+  }
+  for (int at = kernel.range.line; at < last; ++at) {
+    for (const std::string_view word : {"return", "break", "continue", "goto", "#if", "# if"}) {
+      if (trimmed(text.line(at)).find(word) != std::string_view::npos) return false;
+    }
+  }
+  return true;
+}
+
 void propose_barriers(const KernelFacts& kernel, const Fault& race, Finding& finding) {
   const std::vector<SourceRange>& frames = kernel.program.sites[race.site].frames;
   if (frames.empty() || frames.back().file != kernel.range.file) return;
-  const std::string& text = kernel.text_of(kernel.range.file);
+  const SourceText& text = kernel.text_of(kernel.range.file);
   const std::string barrier = race.same_warp ? "__syncwarp()" : "__syncthreads()";
   for (const int line : barrier_places(text, frames.back().line, kernel.range.line)) {
     int code = line;
-    while (trimmed(line_of(text, code)).starts_with('#')) ++code;
-    const std::string_view indented = line_of(text, code);
+    while (trimmed(text.line(code)).starts_with('#')) ++code;
+    const std::string_view indented = text.line(code);
     finding.fixes.push_back(
         {fmt::format("Add {} before line {}", barrier, line),
-         kernel.launch.assumptions.empty(),
+         is_uniform_place(kernel, text, line),
          {insert_before(
              {kernel.range.file, line, 1},
              fmt::format("{}{};\n", indented.substr(0, indented.find_first_not_of(" \t")),
@@ -81,23 +113,21 @@ void check_shared_race(const KernelFacts& kernel, Findings& findings) {
     const MemoryAccess& other = kernel.program.accesses[race.other_access];
     const Site& here = kernel.program.sites[race.site];
     const Site& there = kernel.program.sites[race.other_site];
-    // A library call that races with itself was given storage that another call still uses.
-    if (here.in_library && there.in_library && here.frames == there.frames && race.same_warp)
-      continue;
+    if (is_librarys_own(kernel, race)) continue;
     const std::pair<SourceRange, SourceRange> pair = std::minmax(here.range, there.range);
     if (std::ranges::count(reported, pair) > 0) continue;
     reported.push_back(pair);
 
-    Finding finding = finding_for(
-        kernel, race.site, race.same_warp ? Severity::Warning : Severity::Error, true,
-        fmt::format("in {}, {} {} {}, which {} {} on line {} with no {} between them; {}",
-                    block_name(kernel, race.thread), thread_name(kernel, race.thread),
-                    action(access.kind), element_name(kernel, access, race.address),
-                    thread_name(kernel, race.other), action(other.kind), there.range.line,
-                    race.same_warp ? "__syncwarp()" : "barrier",
-                    race.site == race.other_site ? "let one thread write it"
-                    : race.same_warp ? "lanes of a warp need not run in step, so add one"
-                                     : "add __syncthreads()"));
+    Finding finding =
+        finding_for(kernel, race.site, race.same_warp ? Severity::Warning : Severity::Error, true,
+                    {fmt::format("in {}, {} {} {}, which {} {} on line {} with no {} between them",
+                                 block_name(kernel, race.thread), thread_name(kernel, race.thread),
+                                 action(access.kind), element_name(kernel, access, race.address),
+                                 thread_name(kernel, race.other), action(other.kind),
+                                 there.range.line, race.same_warp ? "__syncwarp()" : "barrier"),
+                     race.site == race.other_site ? "let one thread write it"
+                     : race.same_warp ? "lanes of a warp need not run in step, so add one"
+                                      : "add __syncthreads()"});
     if (there.range != here.range)
       finding.related.insert(finding.related.begin(), {there.range, "the other access"});
     // One barrier before the first of several racing accesses may mend them all.

@@ -22,12 +22,13 @@ void check_small_grid(const KernelFacts& kernel, Findings& findings) {
   if (each < kLongWarpInstructions || !run.launch.assumptions.empty()) return;
   Finding finding =
       finding_at_launch(kernel, Severity::Hint,
-                        fmt::format("a grid of {} leaves {:.0f} of the {}'s {} multiprocessors "
-                                    "idle while each warp runs about {:.0f} "
-                                    "instructions; spread the work over more blocks",
-                                    format_count(static_cast<int64_t>(kernel.blocks()), "block"),
-                                    product.multiprocessors - kernel.blocks(), product.name,
-                                    product.multiprocessors, each));
+                        {fmt::format("a grid of {} leaves {:.0f} of the {}'s {} multiprocessors "
+                                     "idle while each warp runs about {:.0f} "
+                                     "instructions",
+                                     format_count(static_cast<int64_t>(kernel.blocks()), "block"),
+                                     product.multiprocessors - kernel.blocks(), product.name,
+                                     product.multiprocessors, each),
+                         "spread the work over more blocks"});
   finding.evidence = Evidence::Estimated;
   finding.waste = 1 - kernel.blocks() / product.multiprocessors;
   findings.push_back(std::move(finding));

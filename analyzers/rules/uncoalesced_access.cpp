@@ -70,10 +70,8 @@ void explain(const KernelFacts& kernel, const Waste& waste, Finding& finding) {
                         stretches(waste.group.facts.worst, access.bytes));
     remedy = "let more of them share a row";
   }
-  finding.message =
-      fmt::format("{} `{}` takes {} sectors a request where {} would do: {}; {}",
-                  verb_of(access.kind), kernel.program.sites[access.site].text,
-                  format_number(waste.cost), format_number(waste.ideal), cause, remedy);
+  finding.message = std::move(cause);
+  finding.remedy = std::move(remedy);
 }
 
 }  // namespace

@@ -51,11 +51,11 @@ void check_warp_divergence(const KernelFacts& kernel, Findings& findings) {
     if (branch.idle < kNotableIdle) continue;
     Finding finding =
         finding_at(kernel, branch.site, Severity::Hint,
-                   fmt::format("`{}` splits the warp in {:.0f}% of its runs, which idles {:.0f}% "
-                               "of the kernel's lane slots; let "
-                               "neighbouring threads take the same way",
-                               program.sites[branch.site].text,
-                               100 * branch.divergent / branch.runs, 100 * branch.idle));
+                   {fmt::format("`{}` splits the warp in {:.0f}% of its runs, which idles {:.0f}% "
+                                "of the kernel's lane slots",
+                                program.sites[branch.site].text,
+                                100 * branch.divergent / branch.runs, 100 * branch.idle),
+                    "let neighbouring threads take the same way"});
     finding.evidence = std::max(finding.evidence, Evidence::Estimated);
     finding.waste = branch.idle;
     findings.push_back(std::move(finding));

@@ -50,8 +50,8 @@ int64_t Waste::stride() const {
   return commonest == counts.end() ? 0 : commonest->first;
 }
 
-std::string describe_stride(const KernelFacts& kernel, const Waste& waste) {
-  const int64_t stride = waste.stride();
+// The one unknown argument that the stride is, in elements; else empty.
+static std::string stride_argument(const KernelFacts& kernel, const Waste& waste) {
   const int bytes = kernel.program.accesses[waste.group.worst].bytes;
   std::vector<std::string> names;
   for (size_t i = 0; i < kernel.program.fields.size(); ++i) {
@@ -66,8 +66,12 @@ std::string describe_stride(const KernelFacts& kernel, const Waste& waste) {
       names.push_back(kernel.program.fields[i].name);
     }
   }
-  if (names.size() == 1) return fmt::format("`{}` elements", names.front());
-  return format_count(stride, "byte");
+  return names.size() == 1 ? names.front() : "";
+}
+
+std::string describe_stride(const KernelFacts& kernel, const Waste& waste) {
+  const std::string name = stride_argument(kernel, waste);
+  return name.empty() ? format_count(waste.stride(), "byte") : fmt::format("`{}` elements", name);
 }
 
 void check_waste(const KernelFacts& kernel, const WasteRule& rule, std::vector<Finding>& findings) {
@@ -116,7 +120,7 @@ void check_waste(const KernelFacts& kernel, const WasteRule& rule, std::vector<F
     if (!always && (argument.empty() || quoted->run == &kernel.runs.front())) continue;
 
     Finding finding = finding_at(kernel, kernel.program.accesses[quoted->group.worst].site,
-                                 always ? severity : Severity::Hint, "");
+                                 always ? severity : Severity::Hint, {});
     finding.evidence = evidence_of(kernel, *quoted->run, facts);
     finding.assumptions = assumptions_of(kernel, quoted->run->launch);
     if (facts.counts.maybe > 0)
@@ -125,13 +129,22 @@ void check_waste(const KernelFacts& kernel, const WasteRule& rule, std::vector<F
       finding.assumptions.emplace_back("a stand-in for loaded data that all lanes share");
     finding.waste = quoted->share;
     rule.explain(*quoted, finding);
-    if (!always) {
+    const MemoryAccess& access = kernel.program.accesses[quoted->group.worst];
+    const std::string cost = fmt::format(
+        "{} `{}` takes {} {} a request where {} would do", verb_of(access.kind),
+        kernel.program.sites[access.site].text, format_number(quoted->cost),
+        rule.space == MemorySpace::Shared ? "wavefronts" : "sectors", format_number(quoted->ideal));
+    if (always) {
+      finding.message = cost + ": " + finding.message;
+      if (const std::string name = stride_argument(kernel, *quoted); !name.empty())
+        finding.arguments = {name};
+    } else {
       finding.fixes.clear();
-      finding.message = fmt::format(
-          "if `{0}` is large, {1}; to settle it, give this kernel a [[kernel]] table in "
-          ".warpsight.toml with "
-          "`arguments = {{ {2} = 1 }}`",
-          argument, finding.message.substr(0, finding.message.find(": neighbouring")),
+      finding.arguments = {argument};
+      finding.message = fmt::format("if `{}` is large, {}", argument, cost);
+      finding.remedy = fmt::format(
+          "to settle it, give this kernel a [[kernel]] table in .warpsight.toml with "
+          "`arguments = {{ {} = 1 }}`",
           argument.find_first_of(".[") == std::string::npos ? argument : '"' + argument + '"');
     }
     findings.push_back(std::move(finding));

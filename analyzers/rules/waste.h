@@ -21,7 +21,8 @@ struct Waste {
 struct WasteRule {
   MemorySpace space;
   std::function<std::optional<Severity>(const Waste&)> judge;
-  std::function<void(const Waste&, Finding&)> explain;  // writes the message
+  std::function<void(const Waste&, Finding&)>
+      explain;  // writes the cause as its message, and the rest
 };
 
 // Warns only of what holds under every set of stand-ins. What holds only where an unknown that

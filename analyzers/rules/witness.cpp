@@ -14,24 +14,31 @@ std::string coordinates(const Dim3& at, const Dim3& size) {
 
 std::vector<Fault> faults_of(const KernelFacts& kernel, FaultKind kind) {
   std::vector<Fault> faults;
-  if (kernel.runs.empty()) return faults;
-  for (const Fault& fault : kernel.runs.front().faults) {
+  const std::vector<LaunchFacts>& runs = kernel.runs_with_faults();
+  if (runs.empty()) return faults;
+  for (const Fault& fault : runs.front().faults) {
     const auto shows = [&](const LaunchFacts& run) {
       return std::ranges::any_of(run.faults, [&](const Fault& other) {
         return other.kind == kind && other.site == fault.site;
       });
     };
-    if (fault.kind == kind && std::ranges::all_of(kernel.runs, shows)) faults.push_back(fault);
+    if (fault.kind == kind && std::ranges::all_of(runs, shows)) faults.push_back(fault);
   }
   return faults;
 }
 
+bool is_librarys_own(const KernelFacts& kernel, const Fault& fault) {
+  if (fault.kind != FaultKind::Race) return false;
+  const Site& here = kernel.program.sites[fault.site];
+  const Site& there = kernel.program.sites[fault.other_site];
+  return here.in_library && there.in_library && here.frames == there.frames && fault.same_warp;
+}
+
 Finding finding_for(const KernelFacts& kernel, int site, Severity severity, bool depends_on_block,
-                    std::string message) {
+                    Words words) {
   const bool guessed =
       kernel.assumed_instantiation || (depends_on_block && !kernel.launch.block_known);
-  Finding finding =
-      finding_at(kernel, site, guessed ? Severity::Hint : severity, std::move(message));
+  Finding finding = finding_at(kernel, site, guessed ? Severity::Hint : severity, std::move(words));
   // A witness is no estimate, even if it was found among samples.
   finding.evidence = finding.assumptions.empty() ? Evidence::Exact : Evidence::Assumed;
   if (kernel.site.origin == LaunchOrigin::Source)

@@ -8,9 +8,13 @@ namespace warpsight {
 // The faults of one kind that show under every set of stand-ins.
 std::vector<Fault> faults_of(const KernelFacts& kernel, FaultKind kind);
 
+// A race among one warp's lanes within one call of a library, which relies on what it knows of
+// them.
+bool is_librarys_own(const KernelFacts& kernel, const Fault& fault);
+
 // A finding for a fault. One that depends on the block's shape is a hint where that is a guess.
 Finding finding_for(const KernelFacts& kernel, int site, Severity severity, bool depends_on_block,
-                    std::string message);
+                    Words words);
 
 std::string thread_name(const KernelFacts& kernel, const Thread& thread);  // "thread (3, 1)"
 std::string block_name(const KernelFacts& kernel, const Thread& thread);   // "block 7"

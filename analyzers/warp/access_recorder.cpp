@@ -28,7 +28,11 @@ RequestCost cost_of(const MemoryAccess& access, MemorySpace space, const Lanes& 
 
 AccessRecorder::AccessRecorder(const KernelPlan& plan, LaunchFacts& facts, RaceDetector& races,
                                FaultLog& faults)
-    : plan_(plan), facts_(facts), races_(races), faults_(faults) {}
+    : plan_(plan),
+      facts_(facts),
+      races_(races),
+      faults_(faults),
+      idle_taints_(plan.program->accesses.size()) {}
 
 MemorySpace AccessRecorder::space_of(const MemoryAccess& access, uint64_t address,
                                      bool known) const {
@@ -61,8 +65,10 @@ std::optional<std::pair<uint64_t, int64_t>> AccessRecorder::bounds_of(const Memo
   return std::pair(region_start(region), buffer->second);
 }
 
-void AccessRecorder::check_address(int index, const Warp& warp, const Value& address,
-                                   const Lanes& addresses, LaneMask lanes) {
+void AccessRecorder::check_address(const Instruction& instruction, const Warp& warp,
+                                   const Lanes& addresses, LaneMask lanes, const Doubts& doubts) {
+  const auto index = static_cast<int>(instruction.imm);
+  const Value& address = warp.registers[instruction.a];
   if (lanes == 0 || (address.taint & (kData | kFree)) != 0) return;
   const MemoryAccess& access = plan_.program->accesses[index];
   const auto report = [&](FaultKind kind, int site, LaneMask among, int64_t value, int64_t limit) {
@@ -76,22 +82,45 @@ void AccessRecorder::check_address(int index, const Warp& warp, const Value& add
   };
   const auto bounds = bounds_of(access, addresses[std::countr_zero(lanes)]);
   const uint64_t start = bounds ? bounds->first : 0;
-  const int64_t last = bounds ? bounds->second - access.bytes : 0;
+  const int reach =
+      access.unused_bytes == 0
+          ? access.bytes
+          : static_cast<int>(std::bit_width(~access.unused_bytes & low_bits(access.bytes)));
+  const int64_t last = bounds ? bounds->second - reach : 0;
   const uint64_t alignment = access.alignment - 1;
   LaneMask outside = last < 0 ? kAllLanes : lanes_outside(addresses, start, last);
+  if (access.sized && bounds) {
+    const Value& size = warp.registers[instruction.b];
+    for_each_lane(outside & lanes, [&](int lane) {
+      const auto offset = static_cast<int64_t>(addresses[lane] - start);
+      if (offset >= 0 && offset + to_signed(size.lanes[lane], 32) <= bounds->second)
+        outside &= ~(1U << lane);
+    });
+  }
   LaneMask misaligned = 0;
   if ((bits_in_any(addresses) & alignment) != 0) {
     for_each_lane(lanes, [&](int lane) {
       misaligned |= LaneMask{(addresses[lane] & alignment) != 0} << lane;
     });
   }
+  const auto unconfirmed = [&](std::string_view message) {
+    faults_.gap(GapKind::UnconfirmedFault, access.site, message, Aspect::Bounds);
+  };
+  if ((misaligned & doubts.maybe) != 0) unconfirmed("it is misaligned if loaded data leads here");
+  misaligned &= ~doubts.maybe;
   if (misaligned != 0) {
     report(FaultKind::Misaligned, access.site, misaligned,
            offset_of(addresses[std::countr_zero(misaligned)]), access.alignment);
   }
-  lanes &= ~warp.doubts.assumed;
-  outside &= lanes;
   if ((address.taint & kStandIn) != 0) return;
+  lanes &= ~doubts.assumed;
+  // A guard on an unknown argument most likely keeps to the buffer that was made for it.
+  const bool buffer = access.object == kNone && region_of(start) != kSharedRegion;
+  outside &= buffer ? lanes & ~doubts.guessed : lanes;
+  if (bounds && (outside & doubts.maybe) != 0)
+    unconfirmed("it is out of bounds if loaded data leads here");
+  lanes &= ~doubts.maybe;
+  outside &= lanes;
   if (const LaneMask wrapped = address.wrapped & lanes;
       wrapped != 0 && facts_.accesses[index].space == MemorySpace::Global) {
     const Overflow& overflow = overflows_[address.overflow];
@@ -173,8 +202,12 @@ void AccessRecorder::record(const Instruction& instruction, const Warp& warp,
     const Value& predicate = warp.registers[instruction.c];
     const LaneMask unsure = (predicate.taint & kData) != 0 ? kAllLanes : ~predicate.known;
     active &= predicate.nonzero() | unsure;
-    doubts.add({kAllLanes, kAllLanes, 0}, unsure);
-    if (active == 0) return;
+    doubts.add({.maybe = kAllLanes, .scattered = kAllLanes}, unsure);
+    if ((predicate.taint & kStandIn) != 0) doubts.guessed = kAllLanes;
+    if (active == 0) {
+      idle_taints_[index] |= predicate.taint;
+      return;
+    }
   }
   Lanes in_window;
   if (access.window_address) {
@@ -188,14 +221,15 @@ void AccessRecorder::record(const Instruction& instruction, const Warp& warp,
   AccessFacts& facts = facts_.accesses[index];
   facts.space = space_of(access, first, known != 0);
   facts.taint |= address.taint;
-  check_address(index, warp, address, addresses, known & ~doubts.maybe);
+  facts.ran = true;
+  check_address(instruction, warp, addresses, known, doubts);
   if (access.bounds_only) return;
 
   if (facts.space == MemorySpace::Shared) {
     const LaneMask certain = (address.taint & kData) != 0 || access.asynchronous ? 0 : known;
     if (certain != active && access.kind != AccessKind::Load) races_.miss_writes();
     races_.request(index, warp.index, addresses, warp.registers[instruction.b], certain,
-                   doubts.maybe);
+                   doubts.maybe, active & ~certain);
   }
   counts.requests += warp.weight;
   counts.lanes += warp.weight * std::popcount(active);

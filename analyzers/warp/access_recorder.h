@@ -19,6 +19,9 @@ class AccessRecorder {
 
   void finish_warp(int warp);
 
+  // By access, the taint of predicates that let no lane make it.
+  const std::vector<uint8_t>& idle_taints() const { return idle_taints_; }
+
  private:
   struct Overflow {
     int site = 0;
@@ -32,8 +35,8 @@ class AccessRecorder {
   MemorySpace space_of(const MemoryAccess& access, uint64_t address, bool known) const;
   std::optional<std::pair<uint64_t, int64_t>> bounds_of(const MemoryAccess& access,
                                                         uint64_t address) const;
-  void check_address(int index, const Warp& warp, const Value& address, const Lanes& addresses,
-                     LaneMask lanes);
+  void check_address(const Instruction& instruction, const Warp& warp, const Lanes& addresses,
+                     LaneMask lanes, const Doubts& doubts);
   void note_sectors(int index, const Lanes& addresses, LaneMask active);
 
   const KernelPlan& plan_;
@@ -41,6 +44,7 @@ class AccessRecorder {
   RaceDetector& races_;
   FaultLog& faults_;
   std::vector<Overflow> overflows_;
+  std::vector<uint8_t> idle_taints_;
   std::unordered_map<uint64_t, SectorUse> sectors_;  // of each block's first warp
   std::vector<std::pair<uint64_t, int>> sharers_;    // which accesses touched which of them
   int warps_measured_ = 0;

@@ -35,7 +35,7 @@ void Tally::add(const Tally& other, double weight) {
   for (size_t i = 0; i < accesses.size(); ++i) accesses[i].add(other.accesses[i], weight);
   for (size_t i = 0; i < blocks.size(); ++i) {
     for (const auto count : {&BlockCounts::runs, &BlockCounts::lanes, &BlockCounts::divergent,
-                             &BlockCounts::interleaved}) {
+                             &BlockCounts::interleaved, &BlockCounts::guessed}) {
       blocks[i].*count += weight * other.blocks[i].*count;
     }
   }
@@ -51,13 +51,15 @@ BlockRunner::BlockRunner(const KernelPlan& plan, const RunDetail& detail, Launch
       memory_(plan, facts.launch),
       races_(plan, plan.uses_shared ? shared_window_bytes(program_, facts.launch) : 0, faults_),
       sync_(plan, races_, faults_),
-      accesses_(plan, facts, races_, faults_) {
+      accesses_(plan, facts, races_, faults_),
+      visits_(plan.blocks.size()) {
   const auto threads = static_cast<int>(volume(facts.launch.block));
   const int count = (threads + 31) / 32;
   detail_.every_warp |= count <= 2;
-  judges_sync_ = detail_.every_warp && plan.unmodelled_sync.empty();
-  if (plan.uses_shared && !judges_sync_) {
-    facts.races_unknown = detail_.every_warp ? plan.unmodelled_sync : "only two warps were run";
+  judges_sync_ = detail_.every_warp && plan.judges_sync;
+  if (plan.polling_site != kNone) {
+    faults_.gap(GapKind::Synchronization, plan.polling_site,
+                "a loop that waits on shared memory is not modelled");
   }
   thread_indices_.resize(count);
   for (int index = 0; index < count; ++index) {
@@ -90,16 +92,24 @@ bool BlockRunner::run(const Dim3& block, int64_t step_limit, Tally& tally) {
   memory_.start_block();
   races_.start_block();
   sync_.start_block();
-  if (!judges_sync_ || !detail_.races) races_.stop();
+  if (!judges_sync_) races_.stop();
   for (Warp& warp : warps_) start_warp(warp);
   while (true) {
     ++phase_;
+    bool whole = true;
     for (Warp& warp : warps_) {
       warp.finished_earlier = warp.finished;
-      if (!warp.finished && !run_warp(warp)) return false;
+      if (detail_.warp_steps > 0)
+        step_limit_ = std::min(step_limit, facts_.steps + detail_.warp_steps);
+      whole &= warp.finished || run_warp(warp);
+      if (!whole && detail_.warp_steps == 0) return false;
     }
+    if (!whole) return false;
     facts_.used_data |= memory_.used_stand_in();
-    if (std::ranges::all_of(warps_, &Warp::finished)) return true;
+    if (std::ranges::all_of(warps_, &Warp::finished)) {
+      races_.barrier();
+      return true;
+    }
     if (judges_sync_) sync_.check_barrier(warps_, phase_);
     races_.barrier();
   }
@@ -110,7 +120,7 @@ void BlockRunner::start_warp(Warp& warp) {
   warp.blocks[0].waiting = warp.lanes;
   warp.open_loops.clear();
   warp.block = 0;
-  warp.active = 0;
+  warp.active = warp.perhaps_gone = 0;
   warp.weight = warp.base_weight;
   warp.skipped_barrier_iterations = 0;
   warp.finished = false;
@@ -121,12 +131,12 @@ bool BlockRunner::run_warp(Warp& warp) {
   while (warp.active != 0 || enter_next_block(warp)) {
     if (facts_.steps > step_limit_) return false;
     const std::vector<Instruction>& code = plan_.blocks[warp.block].code;
-    while (warp.next_instruction < code.size()) {
+    while (warp.next_instruction < code.size() && warp.active != 0) {
       const Instruction& instruction = code[warp.next_instruction++];
       if (instruction.op == Op::Barrier) return true;
       execute(instruction, warp);
     }
-    branch(warp);
+    if (warp.active != 0) branch(warp);
     warp.active = 0;
   }
   warp.finished = true;
@@ -156,7 +166,9 @@ bool BlockRunner::enter_next_block(Warp& warp) {
   warp.active = std::exchange(state.waiting, 0);
   warp.doubts = std::exchange(state.doubts, {});
   warp.doubts.remove(state.settled);
-  state.settled.remove({warp.active, warp.active, warp.active});
+  state.settled.remove(Doubts::all(warp.active));
+  warp.doubts.maybe |= warp.perhaps_gone;
+  visits_[warp.block].ran = true;
   state.visits = std::exchange(state.phase, phase_) == phase_ ? state.visits + 1 : 1;
   warp.next_instruction = 0;
 
@@ -194,6 +206,18 @@ void BlockRunner::read_special(const Instruction& instruction, const Warp& warp,
   }
 }
 
+void BlockRunner::leave(const Instruction& exit, Warp& warp) {
+  const Value& condition = warp.registers[exit.a];
+  const LaneMask unsure = (condition.taint & kData) != 0 ? kAllLanes : ~condition.known;
+  warp.perhaps_gone |= warp.active & unsure;
+  warp.doubts.maybe |= warp.perhaps_gone;
+  if ((condition.taint & kStandIn) != 0) warp.doubts.guessed = warp.doubts.assumed = kAllLanes;
+  const LaneMask leaving = warp.active & condition.nonzero() & ~unsure;
+  warp.active &= ~leaving;
+  tally_->signature += std::popcount(leaving);
+  visits_[warp.block].taint |= condition.taint;
+}
+
 void BlockRunner::execute(const Instruction& instruction, Warp& warp) {
   const Value& a = warp.registers[instruction.a];
   const Value& b = warp.registers[instruction.b];
@@ -202,6 +226,7 @@ void BlockRunner::execute(const Instruction& instruction, Warp& warp) {
   switch (instruction.op) {
     case Op::Special: return read_special(instruction, warp, out);
     case Op::Access: return accesses_.record(instruction, warp, tally_->accesses[instruction.imm]);
+    case Op::Exit: return leave(instruction, warp);
     case Op::Read: return memory_.read(instruction, warp.index, a, warp.active, out);
     case Op::Write:
     case Op::Clobber:
@@ -211,27 +236,28 @@ void BlockRunner::execute(const Instruction& instruction, Warp& warp) {
       // A broadcast makes lanes agree even on what is unknown.
       const bool broadcast = static_cast<ShuffleMode>(instruction.imm) == ShuffleMode::Index &&
                              b.is_uniform(warp.active) && c.lanes[0] >> 8 == 0;
-      if (broadcast && (out.known & warp.active) == 0) memory_.stand_in(instruction, 0, 0, out);
+      if (broadcast && (out.known & warp.active) == 0)
+        memory_.stand_in(instruction, 0, out.lanes[std::countr_zero(warp.active)], 0, out);
       return;
     }
     case Op::Ballot: {
       const bool sure = (warp.active & (~a.known | warp.doubts.maybe)) == 0;
-      const LaneMask votes = (a.nonzero() | ~a.known) & warp.active;
+      const LaneMask votes = (a.nonzero() | (plan_.all_stored_values ? 0 : ~a.known)) & warp.active;
       for (int lane = 0; lane < 32; ++lane) out.lanes[lane] = votes & b.lanes[lane];
       return out.reset(b.known, a.taint | b.taint | (sure ? 0 : kData));
     }
     case Op::WarpSync: races_.warp_sync(warp.index); return sync_.check_mask(instruction, warp);
     case Op::Unknown:
-      if (std::has_single_bit(warp.active)) return memory_.stand_in(instruction, 0, 0, out);
       for (int lane = 0; lane < 32; ++lane) {
         out.lanes[lane] = unknown_lane(warp.index * 32 + lane, instruction.kind, instruction.bits);
       }
-      return out.reset(0, 0);
+      if (!std::has_single_bit(warp.active)) return out.reset(0, 0);
+      return memory_.stand_in(instruction, 0, out.lanes[std::countr_zero(warp.active)], 0, out);
     case Op::Opaque:
-      if (a.is_uniform(warp.active) && b.is_uniform(warp.active) && c.is_uniform(warp.active)) {
-        return memory_.stand_in(instruction, 0, a.taint | b.taint | c.taint, out);
-      }
-      return compute(instruction, a, b, c, out);
+      compute(instruction, a, b, c, out);
+      if (a.is_uniform(warp.active) && b.is_uniform(warp.active) && c.is_uniform(warp.active))
+        memory_.stand_in(instruction, 0, out.lanes[std::countr_zero(warp.active)], out.taint, out);
+      return;
     case Op::Copy:
     case Op::Add:
     case Op::Mul:
@@ -258,6 +284,10 @@ void BlockRunner::branch(Warp& warp) {
   LaneMask taken = (warp.active & holds) | unsure;
   LaneMask not_taken = (warp.active & ~holds) | unsure;
 
+  Visits& visits = visits_[index];
+  visits.went[1] |= taken != 0;
+  visits.went[0] |= not_taken != 0;
+  visits.taint |= condition.taint | ((unsure & ~condition.known) != 0 ? kThreadIdx : 0);
   if (unsure == 0 && taken != 0 && not_taken != 0) {
     BlockCounts& counts = tally_->blocks[index];
     counts.divergent += warp.weight;
@@ -265,7 +295,7 @@ void BlockRunner::branch(Warp& warp) {
       counts.interleaved += warp.weight;
     }
   }
-  Doubts raised{unsure, unsure & ~condition.known, 0};
+  Doubts raised{unsure, unsure & ~condition.known, 0, on_stand_in ? warp.active : 0};
   if ((condition.taint & kThreadIdx) != 0 && !block.ordered_test) raised.scattered = unsure;
   if (on_stand_in && (condition.taint & (kThreadIdx | kBlockIdx)) == kThreadIdx) {
     raised.assumed = warp.active;
@@ -283,6 +313,7 @@ void BlockRunner::branch(Warp& warp) {
       const bool taken_stays =
           block.taken.target >= loop.header && block.taken.target <= loop.latch;
       (taken_stays ? taken : not_taken) &= ~unsure;
+      tally_->blocks[index].guessed += warp.weight;
       lose_iterations(warp, plan_.loops[source.loop]);
     }
   }

@@ -21,7 +21,16 @@ struct Tally {
 struct RunDetail {
   LoopSampling loops;
   bool every_warp = true;  // false: the first and the last stand for all, and sync is not judged
-  bool races = true;
+  // If not 0, a warp stops after this many steps between two barriers, and the block with it once
+  // the others have had their turn. Counts then mean nothing, but faults are real.
+  int64_t warp_steps = 0;
+};
+
+// What one block of the program did, over all the thread blocks that were run.
+struct Visits {
+  bool ran = false;
+  std::array<bool, 2> went{};  // by whether its condition held
+  uint8_t taint = 0;           // of its condition
 };
 
 class BlockRunner {
@@ -32,7 +41,14 @@ class BlockRunner {
   // False if facts.steps reached `step_limit` first.
   [[nodiscard]] bool run(const Dim3& block, int64_t step_limit, Tally& tally);
 
+  const std::vector<Visits>& visits() const { return visits_; }
+  const std::vector<uint8_t>& idle_taints() const { return accesses_.idle_taints(); }
+  const Memory& memory() const { return memory_; }
+  bool wants_values() const { return races_.wants_values(); }
+  bool runs_every_warp() const { return detail_.every_warp; }
+
  private:
+  void leave(const Instruction& exit, Warp& warp);
   void start_warp(Warp& warp);
   bool run_warp(Warp& warp);
   bool enter_next_block(Warp& warp);
@@ -54,6 +70,7 @@ class BlockRunner {
   AccessRecorder accesses_;
   bool judges_sync_ = true;
 
+  std::vector<Visits> visits_;
   std::vector<Value> registers_;
   std::vector<Value> moving_;
   std::vector<Warp> warps_;

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "analyzers/warp/block_runner.h"
+#include "analyzers/warp/unreached.h"
 
 namespace warpsight {
 namespace {
@@ -19,7 +19,8 @@ class GridSampler {
  public:
   GridSampler(const KernelPlan& plan, const RunDetail& detail, LaunchFacts& facts,
               int64_t step_limit)
-      : program_(*plan.program),
+      : plan_(plan),
+        program_(*plan.program),
         facts_(facts),
         runner_(plan, detail, facts),
         grid_(facts.launch.grid),
@@ -55,18 +56,42 @@ class GridSampler {
         return blocks == 1 ? scaled(first, copies_) : every_block();
       }
       facts_.sampled = true;
+      taken_.every_block = false;
       int64_t corners = 1;
       for (const int64_t size : grid_) corners *= std::min<int64_t>(size, 3);
       if (known && corners * cost <= kBisectSteps) {
         bisect_until_ = facts_.steps + std::min(kBisectSteps, kMostBlocks * cost) + corners * cost;
         return scaled(along(2, {}), copies_);
       }
-      if (cost <= kBisectSteps) return scaled(diagonal(first, blocks), copies_);
+      taken_.every_corner = std::ranges::count(grid_, 1) >= 2;
+      return scaled(diagonal(first, blocks, cost <= kBisectSteps), copies_);
     } catch (const OutOfSteps&) {
-      facts_.sampled = true;  // a later block is far longer than the first, which must then do
+      facts_.sampled = true;
+      taken_.every_block = taken_.every_corner = false;
+      FaultLog(facts_).gap(GapKind::StepLimit, 0,
+                           "evaluation ran out of steps after the first block");
     }
     return scaled(first, blocks * copies_);
   }
+
+  // Runs the blocks that rare branches need, and mixes them into `total`.
+  void complete(Tally& total) {
+    taken_.grid = grid_;
+    const double blocks = static_cast<double>(grid_[0]) * static_cast<double>(grid_[1] * grid_[2]);
+    const auto run_block = [&](const Dim3& block, double share) {
+      const std::vector<Visits> before = runner_.visits();
+      Tally tally(program_);
+      if (!runner_.run(block, step_limit_, tally)) return false;
+      if (std::ranges::equal(before, runner_.visits(), {}, &Visits::ran, &Visits::ran)) return true;
+      share = std::clamp(share, 1 / blocks, 1 - 1 / blocks);
+      total = scaled(total, 1 - share);
+      total.add(tally, share * blocks * copies_);
+      return true;
+    };
+    account_for_unreached(plan_, runner_, taken_, run_block, facts_);
+  }
+
+  const BlockRunner& runner() const { return runner_; }
 
  private:
   Tally scaled(const Tally& tally, double weight) const {
@@ -85,10 +110,10 @@ class GridSampler {
     return tally;
   }
 
-  Tally diagonal(const Tally& first, double blocks) {
+  Tally diagonal(const Tally& first, double blocks, bool with_middle) {
     Tally total = one({grid_[0] - 1, grid_[1] - 1, grid_[2] - 1});
     total.add(first, 1);
-    total.add(one({grid_[0] / 2, grid_[1] / 2, grid_[2] / 2}), blocks - 2);
+    total.add(with_middle ? one({grid_[0] / 2, grid_[1] / 2, grid_[2] / 2}) : first, blocks - 2);
     return total;
   }
 
@@ -122,6 +147,7 @@ class GridSampler {
     return total;
   }
 
+  const KernelPlan& plan_;
   const KernelProgram& program_;
   LaunchFacts& facts_;
   BlockRunner runner_;
@@ -129,43 +155,95 @@ class GridSampler {
   double copies_ = 1;
   int64_t step_limit_;
   int64_t bisect_until_ = 0;
+  Sample taken_;
 };
+
+struct Attempt {
+  RunDetail detail;
+  int64_t first_block_limit;
+};
+
+constexpr LoopSampling kFine{.steps_kept = 1000, .window = 8};
+constexpr LoopSampling kCoarse{.steps_kept = 0, .window = 2};
+constexpr LoopSampling kCoarsest{.steps_kept = 0, .window = 1};
+
+// Starts the counts again, but keeps the faults, since a witness stays one.
+void reset(const KernelPlan& plan, LaunchFacts& facts) {
+  facts.accesses.clear();
+  for (const MemoryAccess& access : plan.program->accesses)
+    facts.accesses.push_back({.space = access.space.value_or(MemorySpace::Global)});
+  facts.blocks.assign(plan.blocks.size(), {});
+  facts.gaps.clear();
+  facts.sampled = false;
+}
+
+// Each warp of the first block runs for a while between barriers, and no longer.
+bool look_for_early_races(const KernelPlan& plan, int64_t steps, LaunchFacts& facts) {
+  const int64_t warps = (volume(facts.launch.block) + 31) / 32;
+  BlockRunner runner(plan, {.loops = kCoarse, .warp_steps = std::max<int64_t>(steps / warps, 1)},
+                     facts);
+  Tally unused(*plan.program);
+  std::ignore = runner.run({0, 0, 0}, facts.steps + steps, unused);
+  return runner.wants_values();
+}
+
+// Returns whether a race hangs on values that the plan does not compute.
+bool run_attempts(const KernelPlan& plan, const Effort& effort, LaunchFacts& facts) {
+  // Each is coarser than the one before, for a kernel whose first block proved too long.
+  const std::vector<Attempt> attempts =
+      effort.exhaustive ? std::vector<Attempt>{{{}, effort.steps}}
+                        : std::vector<Attempt>{{{kFine}, effort.steps / 32},
+                                               {{kCoarse}, effort.steps / 2},
+                                               {{kCoarsest, false}, effort.steps}};
+  bool every_warp = false;
+  bool wants_values = false;
+  facts.finished = false;
+  for (const auto& [detail, first_block_limit] : attempts) {
+    reset(plan, facts);
+    try {
+      GridSampler sampler(plan, detail, facts, effort.steps);
+      every_warp = sampler.runner().runs_every_warp();
+      facts.sampled = !detail.every_warp;
+      Tally total = effort.exhaustive ? sampler.every_block() : sampler.sample(first_block_limit);
+      sampler.complete(total);
+      for (size_t i = 0; i < total.accesses.size(); ++i)
+        facts.accesses[i].counts = total.accesses[i];
+      facts.blocks = total.blocks;
+      for (size_t i = 0; i < plan.blocks.size(); ++i) {
+        if (plan.blocks[i].leaves_loop && (sampler.runner().visits()[i].taint & kThreadIdx) != 0)
+          facts.uneven_loops.push_back(plan.program->blocks[i].loop);
+      }
+      wants_values = sampler.runner().wants_values();
+      facts.finished = true;
+      break;
+    } catch (const OutOfSteps&) {
+      every_warp = false;
+    }
+  }
+  if (every_warp || !plan.judges_sync || (!plan.uses_shared && !plan.has_barrier))
+    return wants_values;
+  FaultLog(facts).gap(GapKind::RaceCheck, 0,
+                      "the kernel is so long that races were sought only near its start");
+  return look_for_early_races(plan, effort.steps / 8, facts);
+}
 
 }  // namespace
 
 LaunchFacts evaluate(const KernelPlan& plan, const ConcreteLaunch& launch, const Effort& effort) {
-  struct Attempt {
-    RunDetail detail;
-    int64_t first_block_limit;
-  };
-  // Each is coarser than the one before, for a kernel whose first block proved too long.
-  const std::vector<Attempt> attempts =
-      effort.exhaustive
-          ? std::vector<Attempt>{{{}, effort.steps}}
-          : std::vector<Attempt>{{{{.steps_kept = 1000, .window = 8}}, effort.steps / 32},
-                                 {{{.steps_kept = 0, .window = 2}}, effort.steps / 2},
-                                 {{{.steps_kept = 0, .window = 1}, false}, effort.steps}};
-  LaunchFacts facts;
-  for (auto [detail, first_block_limit] : attempts) {
-    detail.races = effort.races;
-    facts = {.launch = launch, .sampled = !detail.every_warp, .steps = facts.steps};
-    for (const MemoryAccess& access : plan.program->accesses) {
-      facts.accesses.push_back({.space = access.space.value_or(MemorySpace::Global)});
-    }
-    try {
-      GridSampler sampler(plan, detail, facts, effort.steps);
-      const Tally total =
-          effort.exhaustive ? sampler.every_block() : sampler.sample(first_block_limit);
-      for (size_t i = 0; i < total.accesses.size(); ++i)
-        facts.accesses[i].counts = total.accesses[i];
-      facts.blocks = total.blocks;
-      facts.finished = true;
-      return facts;
-    } catch (const OutOfSteps&) {
-      facts.finished = false;
-    }
+  LaunchFacts facts{.launch = launch};
+  if (!run_attempts(plan, effort, facts)) return facts;
+
+  LaunchFacts with_values{.launch = launch};
+  run_attempts(make_plan(*plan.program, true), effort, with_values);
+  FaultLog log(facts);
+  for (const Fault& fault : with_values.faults) {
+    if (fault.kind == FaultKind::Race) log.add(fault);
   }
-  facts.blocks.resize(plan.blocks.size());
+  for (const SiteGap& gap : with_values.gaps) {
+    if (gap.kind == GapKind::RaceCheck || gap.kind == GapKind::StepLimit)
+      log.gap(GapKind::RaceCheck, gap.site, gap.message);
+  }
+  facts.steps += with_values.steps;
   return facts;
 }
 

@@ -1,4 +1,4 @@
-// Collects faults, the first of each kind at each place.
+// Collects faults and gaps, the first of each kind at each place.
 #pragma once
 
 #include "analyzers/model/facts.h"
@@ -26,7 +26,17 @@ class FaultLog {
       if (seen.same_warp && !fault.same_warp) seen = fault;
       return;
     }
-    if (facts_.faults.size() < kMostFaults) facts_.faults.push_back(fault);
+    if (facts_.faults.size() < kMostFaults) return facts_.faults.push_back(fault);
+    gap(GapKind::UnconfirmedFault, facts_.faults.back().site,
+        "there are more faults than are listed");
+  }
+
+  void gap(GapKind kind, int site, std::string_view message, std::optional<Aspect> only = {}) {
+    for (const SiteGap& seen : facts_.gaps) {
+      if (seen.kind == kind && seen.site == site) return;
+    }
+    facts_.gaps.push_back(
+        {kind, site, std::string(message), only ? std::vector{*only} : std::vector<Aspect>{}});
   }
 
  private:

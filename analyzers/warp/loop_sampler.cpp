@@ -126,6 +126,7 @@ void LoopSampler::advance(const PlannedLoop& loop, std::span<Value> registers,
     // That it goes on repeating is only likely.
     if (courses_[i] == Course::Repeats) value.taint |= kStandIn;
     if (courses_[i] != Course::Steady) continue;
+    value.taint |= kSkipped;
     for (int lane = 0; lane < 32; ++lane) {
       const uint64_t step = seen(0, i).lanes[lane] - seen(1, i).lanes[lane];
       value.lanes[lane] = (value.lanes[lane] + step * iterations) & low_bits(loop.carried[i].bits);

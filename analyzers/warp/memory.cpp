@@ -103,7 +103,10 @@ std::optional<Argument> Memory::read_lane(uint64_t address, int size, int thread
   return value;
 }
 
-void Memory::stand_in(const Instruction& instruction, uint64_t key, uint8_t taint, Value& out) {
+void Memory::stand_in(const Instruction& instruction, uint64_t key, uint64_t identity,
+                      uint8_t taint, Value& out) {
+  if (plan_.all_stored_values && instruction.kind != ValueKind::Pointer)
+    return out.fill(identity, taint | kData);
   used_stand_in_ |= instruction.kind != ValueKind::Float;
   out.fill(data_stand_in(key, instruction.kind, instruction.bits, launch_.large_data),
            taint | kData);
@@ -117,7 +120,7 @@ void Memory::read(const Instruction& read, int warp, const Value& address, LaneM
     if (const auto value = read_lane(first, size, 0)) {
       out.fill(value->value & low_bits(read.bits), value->taint | address.taint);
     } else {
-      stand_in(read, first, address.taint, out);
+      stand_in(read, first, unknown_lane(first, read.kind, read.bits), address.taint, out);
     }
     return;
   }
@@ -126,8 +129,9 @@ void Memory::read(const Instruction& read, int warp, const Value& address, LaneM
     const uint64_t from = address.lanes[lane] + read.imm;
     const auto value =
         (address.known >> lane & 1) != 0 ? read_lane(from, size, warp * 32 + lane) : std::nullopt;
-    out.lanes[lane] =
-        value ? value->value & low_bits(read.bits) : unknown_lane(from, read.kind, read.bits);
+    const uint64_t owner = region_of(from) == kLocalRegion ? scramble(warp * 32 + lane) : 0;
+    out.lanes[lane] = value ? value->value & low_bits(read.bits)
+                            : unknown_lane(from + owner, read.kind, read.bits);
     if (!value) return;
     out.known |= LaneMask{1} << lane;
     out.taint |= value->taint;
@@ -167,9 +171,11 @@ void Memory::write(const Instruction& write, int warp, const Value& address, con
     } else if (region_of(to) != kSharedRegion) {
       return;
     }
-    if ((value.known >> lane & 1) == 0) return bytes->forget(offset, size);
+    const bool known = (value.known >> lane & 1) != 0;
+    if (!known && !plan_.all_stored_values) return bytes->forget(offset, size);
     // What is only perhaps written counts as a stand-in for whatever is there.
-    const auto taint = static_cast<uint8_t>(value.taint | ((maybe >> lane & 1) != 0 ? kData : 0));
+    const auto taint =
+        static_cast<uint8_t>(value.taint | (!known || (maybe >> lane & 1) != 0 ? kData : 0));
     bytes->write(offset, size, {value.lanes[lane], taint});
   });
 }

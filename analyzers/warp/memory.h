@@ -37,12 +37,15 @@ class Memory {
   void write(const Instruction& write, int warp, const Value& address, const Value& value,
              LaneMask active, LaneMask maybe);
 
-  // The value for lanes that agree on data which we do not know.
-  void stand_in(const Instruction& instruction, uint64_t key, uint8_t taint, Value& out);
+  std::optional<Argument> read_lane(uint64_t address, int size, int thread) const;
+
+  // The value for lanes that agree on data which we do not know. A plan for all stored values uses
+  // `identity` instead, which differs where the data may.
+  void stand_in(const Instruction& instruction, uint64_t key, uint64_t identity, uint8_t taint,
+                Value& out);
   bool used_stand_in() const { return used_stand_in_; }
 
  private:
-  std::optional<Argument> read_lane(uint64_t address, int size, int thread) const;
   void forget_object(int object, uint64_t region, int warp);
 
   const KernelPlan& plan_;

@@ -6,24 +6,23 @@
 namespace warpsight {
 namespace {
 
-// How far back a value stored to shared memory is computed, only to tell whether two racing
-// threads store the same one.
-constexpr int kIdentityDepth = 4;
-
-bool has_effect(Op op) { return op == Op::Access || op == Op::WarpSync || op == Op::Barrier; }
 bool changes_memory(Op op) { return op == Op::Write || op == Op::Clobber; }
 
 class Planner {
  public:
-  explicit Planner(const KernelProgram& program)
+  Planner(const KernelProgram& program, bool all_stored_values)
       : program_(program),
         definition_(program.registers),
         sources_(program.registers),
         needed_(program.registers),
-        identity_(program.registers),
         carried_(program.objects.size()) {
     plan_.program = &program;
-    plan_.unmodelled_sync = program.unmodelled_sync;
+    plan_.all_stored_values = all_stored_values;
+    plan_.knows_stored.resize(program.accesses.size());
+    // What was not understood may hold the barrier that a race would lack.
+    plan_.judges_sync = std::ranges::none_of(program.gaps, [](const SiteGap& gap) {
+      return gap.kind != GapKind::Stub && gap.kind != GapKind::InactiveCode;
+    });
     for (const Block& block : program.blocks) {
       for (const Instruction& instruction : block.code) {
         if (instruction.dst != 0) definition_[instruction.dst] = &instruction;
@@ -38,6 +37,7 @@ class Planner {
     slice();
     find_field_uses(plan_, needed_);
     copy_blocks();
+    find_monotone_tests(plan_);
     describe_blocks();
     for (const Loop& loop : program_.loops) plan_.loops.push_back(describe_loop(loop));
     renumber();
@@ -90,17 +90,6 @@ class Planner {
     return true;
   }
 
-  void need_identity(Reg reg, int depth) {
-    const Instruction* instruction = definition_[reg];
-    // A shuffle's result is often the same in all lanes, in ways that we cannot see.
-    if (needed_[reg] || identity_[reg] || depth == 0 || !instruction ||
-        instruction->op == Op::Shuffle || instruction->op == Op::Ballot) {
-      return;
-    }
-    identity_[reg] = true;
-    for (const Reg operand : operands(*instruction)) need_identity(operand, depth - 1);
-  }
-
   template <class Visit>
   void for_each_instruction(Visit visit) const {
     for (const Block& block : program_.blocks) std::ranges::for_each(block.code, visit);
@@ -109,9 +98,13 @@ class Planner {
   void slice() {
     for (const Block& block : program_.blocks) need(block.condition);
     for_each_instruction([&](const Instruction& instruction) {
-      if (!has_effect(instruction.op)) return;
+      if (!has_effect(instruction.op) && instruction.op != Op::Exit) return;
       need(instruction.a);
       need(instruction.c);
+      const MemoryAccess* access =
+          instruction.op == Op::Access ? &program_.accesses[instruction.imm] : nullptr;
+      if (!access || access->sized || (plan_.all_stored_values && may_be_shared(*access)))
+        need(instruction.b);
     });
     for (bool grew = true; grew;) {
       grew = false;
@@ -121,15 +114,10 @@ class Planner {
         grew |= need(instruction.b);
       });
     }
-    for_each_instruction([&](const Instruction& instruction) {
-      if (instruction.op == Op::Access && may_be_shared(program_.accesses[instruction.imm])) {
-        need_identity(instruction.b, kIdentityDepth);
-      }
-    });
-    for (const auto& [reg, value] : program_.constants) identity_[reg] = true;
+    for (const auto& [reg, value] : program_.constants) needed_[reg] = true;
   }
 
-  bool is_computed(Reg reg) const { return needed_[reg] || identity_[reg]; }
+  bool is_computed(Reg reg) const { return reg == 0 || needed_[reg]; }
 
   void copy_blocks() {
     const auto copy_edge = [&](Edge edge) {
@@ -141,8 +129,11 @@ class Planner {
       for (Instruction instruction : block.code) {
         const bool kept = changes_memory(instruction.op)
                               ? is_carried(instruction)
-                              : has_effect(instruction.op) || is_computed(instruction.dst);
+                              : has_effect(instruction.op) || instruction.op == Op::Exit ||
+                                    (instruction.dst != 0 && needed_[instruction.dst]);
         if (!kept) continue;
+        if (instruction.op == Op::Access)
+          plan_.knows_stored[instruction.imm] = is_computed(instruction.b);
         for (Reg* operand : {&instruction.a, &instruction.b, &instruction.c}) {
           if (!is_computed(*operand)) *operand = 0;
         }
@@ -265,7 +256,8 @@ class Planner {
       }
     }
     if (!planned.has_barrier && polls_shared_memory(planned)) {
-      plan_.unmodelled_sync = "a loop waits on shared memory";
+      plan_.judges_sync = false;
+      plan_.polling_site = planned.exit_tests.front().site;
     }
     return planned;
   }
@@ -353,13 +345,14 @@ class Planner {
   std::vector<const Instruction*> definition_;
   std::vector<std::vector<Reg>> sources_;  // of a register that moves write
   std::vector<bool> needed_;
-  std::vector<bool> identity_;
   std::vector<bool> carried_;  // by object
   bool carries_anything_ = false;
 };
 
 }  // namespace
 
-KernelPlan make_plan(const KernelProgram& program) { return Planner(program).plan(); }
+KernelPlan make_plan(const KernelProgram& program, bool all_stored_values) {
+  return Planner(program, all_stored_values).plan();
+}
 
 }  // namespace warpsight

@@ -19,6 +19,9 @@ struct PlannedBlock {
   bool reaches_barrier = false;
   bool reaches_warp_sync = false;
   bool ordered_test = false;  // its condition only asks which of two integers is larger
+  // By whether the condition holds: if it goes that way anywhere in the grid and its loops, it does
+  // so at one of their ends.
+  std::array<bool, 2> shows_at_ends{};
 };
 
 struct Carried {
@@ -58,10 +61,22 @@ struct KernelPlan {
   bool carries_shared = false;  // values pass through it on their way to an address or a branch
   bool carries_local = false;
   int shared_granule_bytes = 4;  // no shared access is finer
-  std::string unmodelled_sync;
+  bool judges_sync = true;       // false: some synchronisation is not modelled
+  int polling_site = kNone;      // of a loop that waits on shared memory, which is one such
+  bool all_stored_values = false;
+  std::vector<bool> knows_stored;  // by access: whether the value that it stores is computed
 };
 
-KernelPlan make_plan(const KernelProgram& program);
+// With `all_stored_values`, it also computes whatever is stored to shared memory, which tells
+// whether two threads that write one place write the same.
+KernelPlan make_plan(const KernelProgram& program, bool all_stored_values = false);
+
+// Fills each block's `shows_at_ends`.
+void find_monotone_tests(KernelPlan& plan);
+
+inline bool has_effect(Op op) {
+  return op == Op::Access || op == Op::WarpSync || op == Op::Barrier;
+}
 
 // Fills `fields` and the `uses_` flags, given which registers are needed.
 void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed);

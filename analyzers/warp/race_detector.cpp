@@ -1,9 +1,56 @@
 #include "analyzers/warp/race_detector.h"
 
+#include <utility>
+
 namespace warpsight {
 
 RaceDetector::RaceDetector(const KernelPlan& plan, int64_t shared_bytes, FaultLog& faults)
-    : plan_(plan), faults_(faults), cells_(shared_bytes / plan.shared_granule_bytes) {}
+    : plan_(plan),
+      faults_(faults),
+      cells_(shared_bytes / plan.shared_granule_bytes),
+      uses_(plan.uses_shared ? plan.program->objects.size() + 1 : 0) {}
+
+void RaceDetector::barrier() {
+  if (std::exchange(has_blind_use_, false)) check_blind_uses();
+  std::ranges::fill(uses_, Use{});
+  ++phase_;
+}
+
+void RaceDetector::note_use(int index, int warp, LaneMask lanes, bool blind) {
+  const MemoryAccess& access = plan_.program->accesses[index];
+  Use& use = access.object == kNone ? uses_.back() : uses_[access.object];
+  const auto kind = static_cast<size_t>(access.kind);
+  const int thread = std::has_single_bit(lanes) ? warp * 32 + std::countr_zero(lanes) : kSeveral;
+  use.thread[kind] = use.thread[kind] == kNone || use.thread[kind] == thread ? thread : kSeveral;
+  if (blind) use.blind[kind] = index;
+  has_blind_use_ |= blind;
+}
+
+// An access at an unknown address is harmless only if nothing in its interval could race with it.
+void RaceDetector::check_blind_uses() {
+  const KernelProgram& program = *plan_.program;
+  const auto may_overlap = [&](size_t a, size_t b) {
+    return std::max(a, b) == program.objects.size() ||
+           program.objects[a].address == program.objects[b].address;
+  };
+  for (size_t object = 0; object < uses_.size(); ++object) {
+    for (size_t kind = 0; kind < 3; ++kind) {
+      const Use& use = uses_[object];
+      for (size_t other = 0; use.blind[kind] != kNone && other < uses_.size(); ++other) {
+        for (size_t other_kind = 0; other_kind < 3; ++other_kind) {
+          const int thread = uses_[other].thread[other_kind];
+          const bool conflicts =
+              kind != other_kind || kind == static_cast<size_t>(AccessKind::Store);
+          if (conflicts && thread != kNone && (thread == kSeveral || thread != use.thread[kind]) &&
+              may_overlap(object, other)) {
+            faults_.gap(GapKind::RaceCheck, program.accesses[use.blind[kind]].site,
+                        "its address in shared memory is not known, so it may race");
+          }
+        }
+      }
+    }
+  }
+}
 
 void RaceDetector::start_block() {
   first_phase_ = ++phase_;
@@ -20,12 +67,19 @@ void RaceDetector::note_exit(int site, int thread) {
   exited_thread_ = thread;
 }
 
+bool RaceDetector::are_unordered(const Touch& earlier, const Touch& now) {
+  return earlier.phase == now.phase && earlier.thread != now.thread && earlier.skips == now.skips &&
+         (earlier.thread / 32 != now.thread / 32 || earlier.warp_epoch == now.warp_epoch);
+}
+
 void RaceDetector::check(const Touch& earlier, const Touch& now, uint64_t address) {
-  if (earlier.phase != now.phase || earlier.thread == now.thread) return;
-  if (earlier.skips != now.skips || (earlier.maybe && now.maybe)) return;
+  if (!are_unordered(earlier, now)) return;
   const bool same_warp = earlier.thread / 32 == now.thread / 32;
-  if (same_warp && earlier.warp_epoch != now.warp_epoch) return;
   const auto& accesses = plan_.program->accesses;
+  if (earlier.maybe && now.maybe) {
+    return faults_.gap(GapKind::RaceCheck, accesses[now.access].site,
+                       "it races if loaded data sends two threads through these branches");
+  }
   faults_.add({.kind = FaultKind::Race,
                .site = accesses[now.access].site,
                .other_site = accesses[earlier.access].site,
@@ -61,7 +115,7 @@ void RaceDetector::check_written(const Cell& cell, const Touch& now, uint64_t ad
 }
 
 void RaceDetector::request(int index, int warp, const Lanes& addresses, const Value& stored,
-                           LaneMask active, LaneMask maybe) {
+                           LaneMask active, LaneMask maybe, LaneMask blind) {
   if (stopped_) return;
   const MemoryAccess& access = plan_.program->accesses[index];
   if (access.kind != AccessKind::Load && access.object != kNone) {
@@ -69,16 +123,32 @@ void RaceDetector::request(int index, int warp, const Lanes& addresses, const Va
   }
   const int shift = std::countr_zero(static_cast<unsigned>(plan_.shared_granule_bytes));
   const auto granules = static_cast<size_t>(access.bytes >> shift);
+  const LaneMask has_value = plan_.all_stored_values ? kAllLanes
+                             : !plan_.knows_stored[index] || (stored.taint & kData) != 0
+                                 ? 0
+                                 : stored.known;
+  const LaneMask lanes = active | blind;
   for_each_lane(active, [&](int lane) {
     const uint64_t address = addresses[lane];
     const auto first = static_cast<size_t>(offset_of(address) >> shift);
-    if (first >= cells_.size() || first + granules > cells_.size()) return;
+    if (first >= cells_.size() || first + granules > cells_.size()) {
+      // Past an array of known size, it is out of bounds instead.
+      if (access.object == kNone || !plan_.program->objects[access.object].bytes)
+        blind |= 1U << lane;
+      return;
+    }
     const Touch now{phase_,       warp_epochs_[warp],
                     index,        static_cast<uint16_t>(warp * 32 + lane),
                     skips_[warp], (maybe >> lane & 1) != 0};
-    for (Cell& cell : std::span(cells_).subspan(first, granules)) {
-      const bool same_value = access.kind == AccessKind::Store && cell.value == stored.lanes[lane];
-      if (!same_value) check(cell.write, now, address);
+    for (size_t granule = 0; granule < granules; ++granule) {
+      if ((access.unused_bytes >> (granule << shift) & 1) != 0) continue;
+      Cell& cell = cells_[first + granule];
+      const bool stores = access.kind == AccessKind::Store;
+      if (stores && (!cell.has_value || (has_value >> lane & 1) == 0)) {
+        wants_values_ |= are_unordered(cell.write, now);
+      } else if (!stores || cell.value != stored.lanes[lane]) {
+        check(cell.write, now, address);
+      }
       if (access.kind != AccessKind::Load) {
         for (const Touch& read : cell.reads) check(read, now, address);
       }
@@ -88,6 +158,7 @@ void RaceDetector::request(int index, int warp, const Lanes& addresses, const Va
       if (access.kind == AccessKind::Store) {
         cell.write = now;
         cell.value = stored.lanes[lane];
+        cell.has_value = (has_value >> lane & 1) != 0;
       } else if (access.kind == AccessKind::Atomic) {
         remember(cell.atomics, now);
       } else {
@@ -96,6 +167,7 @@ void RaceDetector::request(int index, int warp, const Lanes& addresses, const Va
       }
     }
   });
+  note_use(index, warp, lanes, blind != 0);
 }
 
 }  // namespace warpsight

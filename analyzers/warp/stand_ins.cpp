@@ -276,7 +276,6 @@ class Chooser {
           std::clamp<int64_t>(launch.grid[axis], 1, axis == 0 ? 1 << 24 : kMaxGridYZ);
     }
     launch.dynamic_shared_bytes = static_cast<int64_t>(value(site_.dynamic_shared_bytes));
-    bool all_known = launch.grid_known && launch.block_known;
     for (size_t i = 0; i < site_.arguments.size(); ++i) {
       Argument argument{value(site_.arguments[i])};
       if (!terms_.value(site_.arguments[i])) argument.taint = kStandIn;
@@ -294,12 +293,16 @@ class Chooser {
           plan_.fields[i].needed && argument.taint != 0 && field.kind == ValueKind::Integer) {
         launch.stand_ins[field.name] = to_signed(argument.value, field.bytes * 8);
       }
-      all_known &= !plan_.fields[i].needed || argument.taint == 0;
+      if (plan_.program->fields[i].kind == ValueKind::Pointer && argument.value != 0 &&
+          !site_.buffers.contains(region_of(argument.value))) {
+        argument.taint |= kUnseen;
+      }
       launch.arguments.push_back(argument);
     }
     for (const auto& [region, buffer] : site_.buffers) {
       const auto bytes = terms_.value(buffer.bytes);
-      if (bytes && all_known) launch.buffer_bytes[region] = static_cast<int64_t>(*bytes);
+      if (bytes && launch.grid_known && launch.block_known)
+        launch.buffer_bytes[region] = static_cast<int64_t>(*bytes);
     }
     for (const Unknown& unknown : unknowns_) {
       if (!unknown.relevant) continue;

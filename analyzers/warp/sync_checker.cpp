@@ -60,6 +60,14 @@ void SyncChecker::skipped(const Warp& waiting, int other_thread, bool certain, i
                  .other_site = other_site,
                  .thread = faults_.thread(waiting.thread(waiting.active)),
                  .other = faults_.thread(other_thread)});
+    if (plan_.uses_shared) {
+      faults_.gap(GapKind::RaceCheck, barrier_site(waiting),
+                  "races were not sought past this barrier, which not all threads reach");
+    }
+  } else if (in_step_) {
+    faults_.gap(
+        GapKind::RaceCheck, barrier_site(waiting),
+        "whether all threads reach this barrier is not known, and races were not sought past it");
   }
   in_step_ = false;
   races_.stop();
@@ -70,6 +78,10 @@ void SyncChecker::check_barrier(std::span<const Warp> warps, uint32_t phase) {
   for (const Warp& warp : warps) {
     if (!in_step_) return;
     if (warp.finished_earlier) continue;
+    if (!warp.finished && (warp.active & warp.doubts.scattered) != 0) {
+      faults_.gap(GapKind::RaceCheck, barrier_site(warp),
+                  "loaded data decides which threads reach this barrier");
+    }
     if (warp.skipped_barrier_iterations != first.skipped_barrier_iterations) {
       skipped(first, 0, false);
     } else if (warp.finished && went_past(warp, first.block, phase)) {
@@ -91,6 +103,41 @@ void SyncChecker::check_barrier(std::span<const Warp> warps, uint32_t phase) {
   }
 }
 
+// A reduction's last lanes may read past the mask, as their results are never looked at.
+void SyncChecker::check_shuffle(const Instruction& instruction, const Warp& warp) {
+  const auto mode = static_cast<ShuffleMode>(instruction.imm / 4);
+  const Value& masks = warp.registers[instruction.a];
+  const Value& source = warp.registers[instruction.b];
+  const Value& clamp = warp.registers[instruction.c];
+  const auto is_sure = [&](const Value& value) {
+    return (warp.active & ~value.known) == 0 && (value.taint & (kData | kStandIn)) == 0;
+  };
+  if (!is_sure(clamp)) return;
+  const auto report = [&](FaultKind kind, int lane, int other, int64_t value) {
+    faults_.add({.kind = kind,
+                 .site = instruction.site,
+                 .thread = faults_.thread(warp.index * 32 + lane),
+                 .other = faults_.thread(warp.index * 32 + other),
+                 .value = value});
+  };
+  const int first = std::countr_zero(warp.active);
+  const int64_t width = 32 - (to_signed(clamp.lanes[first], 32) >> 8);
+  if (width < 1 || width > 32 || !std::has_single_bit(static_cast<uint64_t>(width)))
+    return report(FaultKind::ShuffleWidth, first, first, width);
+  if (static_cast<Meeting>(instruction.imm % 4) != Meeting::UsedShuffle || !is_sure(source) ||
+      masks.lanes[first] == kAllLanes) {
+    return;
+  }
+  const LaneMask readers = mode == ShuffleMode::Down ? 1U << first
+                           : mode == ShuffleMode::Up ? std::bit_floor(warp.active)
+                                                     : warp.active;
+  for_each_lane(readers, [&](int lane) {
+    const int from = shuffle_source(mode, lane, source.lanes[lane], clamp.lanes[lane]);
+    if ((masks.lanes[lane] >> from & 1) == 0 && (masks.lanes[lane] >> lane & 1) != 0)
+      report(FaultKind::SourceNotInMask, lane, from, static_cast<int64_t>(masks.lanes[lane]));
+  });
+}
+
 void SyncChecker::check_mask(const Instruction& instruction, const Warp& warp) {
   const Value& masks = warp.registers[instruction.a];
   if ((warp.active & ~masks.known) != 0 || (masks.taint & kData) != 0 || !is_certain(warp)) return;
@@ -99,8 +146,16 @@ void SyncChecker::check_mask(const Instruction& instruction, const Warp& warp) {
                  .site = instruction.site,
                  .thread = faults_.thread(warp.index * 32 + lane),
                  .other = faults_.thread(warp.thread(others)),
-                 .value = static_cast<int64_t>(masks.lanes[lane])});
+                 .value = static_cast<int64_t>(masks.lanes[lane]),
+                 .limit = static_cast<int64_t>(masks.lanes[std::countr_zero(others)])});
   };
+  if (static_cast<Meeting>(instruction.imm % 4) >= Meeting::Shuffle)
+    check_shuffle(instruction, warp);
+  for_each_lane(masks.is_uniform(warp.active) ? 0 : warp.active, [&](int lane) {
+    const LaneMask differing =
+        lanes_outside(masks.lanes, masks.lanes[lane], 0) & warp.active & masks.lanes[lane];
+    if (differing != 0) report(FaultKind::MasksDiffer, lane, differing);
+  });
   for_each_lane(warp.active, [&](int lane) {
     if ((masks.lanes[lane] >> lane & 1) == 0) report(FaultKind::LaneNotInMask, lane, warp.active);
   });

@@ -20,6 +20,7 @@ class SyncChecker {
   void check_barrier(std::span<const Warp> warps, uint32_t phase);
 
  private:
+  void check_shuffle(const Instruction& instruction, const Warp& warp);
   int common_join(int a, int b) const;
   bool bypasses(int waiting_block, int block) const;
   bool went_past(const Warp& warp, int block, uint32_t phase) const;

@@ -59,9 +59,11 @@ bool keeps_overflow(Op op) { return op <= Op::Mul || op == Op::Shl || op == Op::
     case Op::Select:
       for (int lane = 0; lane < 32; ++lane) out[lane] = a[lane] != 0 ? b[lane] : c[lane];
       return;
+    // Most functions of two values that we do not compute, such as sums of halves, commute.
     default:
       for (int lane = 0; lane < 32; ++lane) {
-        out[lane] = unknown_lane(a[lane] * 3 + b[lane] * 5 + c[lane] * 7, instruction.kind, bits);
+        out[lane] = unknown_lane(scramble(a[lane]) + scramble(b[lane]) + c[lane] * 7,
+                                 instruction.kind, bits);
       }
   }
 }
@@ -96,19 +98,23 @@ void compute(const Instruction& instruction, const Value& a, const Value& b, con
   }
 }
 
+// PTX ISA, shfl.sync: the third operand packs a segment mask and a last lane.
+int shuffle_source(ShuffleMode mode, int lane, uint64_t source, uint64_t clamp) {
+  const auto delta = static_cast<int>(source & 31);
+  const auto segment = static_cast<int>(clamp >> 8 & 31);
+  const int limit = (lane & segment) | (static_cast<int>(clamp & 31) & ~segment);
+  int from = (lane & segment) | (delta & ~segment);
+  if (mode == ShuffleMode::Up) from = lane - delta;
+  if (mode == ShuffleMode::Down) from = lane + delta;
+  if (mode == ShuffleMode::Butterfly) from = lane ^ delta;
+  return (mode == ShuffleMode::Up ? from < limit : from > limit) ? lane : from;
+}
+
 void shuffle(ShuffleMode mode, const Value& value, const Value& source, const Value& clamp,
              LaneMask active, Value& out) {
   out.reset(0, value.taint | source.taint);
   for (int lane = 0; lane < 32; ++lane) {
-    // PTX ISA, shfl.sync: the third operand packs a segment mask and a last lane.
-    const auto delta = static_cast<int>(source.lanes[lane] & 31);
-    const auto segment = static_cast<int>(clamp.lanes[lane] >> 8 & 31);
-    const int limit = (lane & segment) | (static_cast<int>(clamp.lanes[lane] & 31) & ~segment);
-    int from = (lane & segment) | (delta & ~segment);
-    if (mode == ShuffleMode::Up) from = lane - delta;
-    if (mode == ShuffleMode::Down) from = lane + delta;
-    if (mode == ShuffleMode::Butterfly) from = lane ^ delta;
-    if (mode == ShuffleMode::Up ? from < limit : from > limit) from = lane;
+    const int from = shuffle_source(mode, lane, source.lanes[lane], clamp.lanes[lane]);
     out.lanes[lane] = value.lanes[from];
     out.known |= ((value.known & active) >> from & (source.known & clamp.known) >> lane & 1)
                  << lane;

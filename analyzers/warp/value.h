@@ -79,6 +79,9 @@ constexpr uint64_t data_stand_in(uint64_t key, ValueKind kind, int bits, bool la
 void compute(const Instruction& instruction, const Value& a, const Value& b, const Value& c,
              Value& out);
 
+// The lane whose value `lane` gets.
+int shuffle_source(ShuffleMode mode, int lane, uint64_t source, uint64_t clamp);
+
 void shuffle(ShuffleMode mode, const Value& value, const Value& source, const Value& clamp,
              LaneMask active, Value& out);
 

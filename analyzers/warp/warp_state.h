@@ -14,17 +14,22 @@ struct Doubts {
   LaneMask maybe = 0;      // on a branch on unknown data, both arms of which are run
   LaneMask scattered = 0;  // on such a branch that picks lanes one by one
   LaneMask assumed = 0;    // on a thread index being below a stand-in
+  LaneMask guessed = 0;    // on any test of a stand-in
+
+  static constexpr Doubts all(LaneMask lanes) { return {lanes, lanes, lanes, lanes}; }
 
   void add(const Doubts& other, LaneMask lanes) {
     maybe |= other.maybe & lanes;
     scattered |= other.scattered & lanes;
     assumed |= other.assumed & lanes;
+    guessed |= other.guessed & lanes;
   }
 
   void remove(const Doubts& other) {
     maybe &= ~other.maybe;
     scattered &= ~other.scattered;
     assumed &= ~other.assumed;
+    guessed &= ~other.guessed;
   }
 };
 
@@ -54,8 +59,9 @@ struct Warp {
   size_t next_instruction = 0;
   LaneMask active = 0;  // 0 between blocks
   Doubts doubts;
-  double base_weight = 1;  // how many warps it stands for
-  double weight = 1;       // and, within sampled loops, iterations
+  LaneMask perhaps_gone = 0;  // lanes that an Exit on unknown data may have ended
+  double base_weight = 1;     // how many warps it stands for
+  double weight = 1;          // and, within sampled loops, iterations
   int64_t skipped_barrier_iterations = 0;
   LaneMask lanes = 0;  // that exist
   bool finished = false;

@@ -54,10 +54,8 @@ void add_jobs(CLI::App& command, int& jobs) {
       ->type_name("N");
 }
 
-// What `check` and `doctor` share.
-void add_project_options(CLI::App& command, CheckOptions& options) {
-  CheckRequest& request = options.request;
-  command.add_option("paths", request.paths, "Files or folders; default .")->type_name("PATH");
+// What the commands that read sources share.
+void add_project_options(CLI::App& command, CheckRequest& request, int& jobs) {
   command.add_option("-p", request.database, "Compilation database, or its folder")
       ->type_name("DIR");
   add_repeatable(command, "-I", request.include_dirs, "DIR", "Add an include folder");
@@ -65,7 +63,20 @@ void add_project_options(CLI::App& command, CheckOptions& options) {
   add_repeatable(command, "--exclude", request.excludes, "GLOB", "Skip these in a folder's scan");
   add_repeatable(command, "--profile", request.profiles, "FILE", "Link a profiler's results");
   add_no_toolkit(command, request.use_toolkit);
-  add_jobs(command, options.jobs);
+  add_jobs(command, jobs);
+}
+
+void add_project_options(CLI::App& command, CheckOptions& options) {
+  command.add_option("paths", options.request.paths, "Files or folders; default .")
+      ->type_name("PATH");
+  add_project_options(command, options.request, options.jobs);
+}
+
+void add_effort_options(CLI::App& command, CheckRequest& request) {
+  command.add_flag("--exhaustive", request.exhaustive, "Run every warp, not a sample");
+  command.add_flag("--compile", request.compile, "Ask nvcc for registers and spills");
+  command.add_flag_callback(
+      "--no-cache", [&request] { request.use_cache = false; }, "Neither read nor write the cache");
 }
 
 // An empty value, as from a variable that CI did not set, must not pass for no option.
@@ -101,11 +112,7 @@ void add_check(CLI::App& app, Action& action) {
                  "Target: sm_86, 8.6, or a name such as H100; may repeat");
   add_repeatable(command, "--launch", options->launches, "LAUNCH",
                  "Replace a kernel's launches: 'NAME<<<(256,256),(32,8)>>>(width=8192)'");
-  command.add_flag("--exhaustive", options->request.exhaustive, "Run every warp, not a sample");
-  command.add_flag("--compile", options->request.compile, "Ask nvcc for registers and spills");
-  command.add_flag_callback(
-      "--no-cache", [options] { options->request.use_cache = false; },
-      "Neither read nor write the cache");
+  add_effort_options(command, options->request);
   add_review_options(command, options->review);
   add_named(command, "--since", options->since, "REF",
             "Report only what is new since the merge base with this git ref");
@@ -117,6 +124,30 @@ void add_check(CLI::App& app, Action& action) {
   command.add_flag("--unsafe-fixes", options->unsafe_fixes, "Apply the other fixes too")
       ->needs(fix);
   command.callback([options, &action] { action = [options] { return run_check(*options); }; });
+}
+
+void add_compare(CLI::App& app, Action& action) {
+  const auto options = std::make_shared<CompareOptions>();
+  CLI::App& command =
+      *app.add_subcommand("compare", "Say whether a change made kernels better or worse");
+  command.add_option("before", options->before, "A file or a folder")
+      ->required()
+      ->type_name("PATH");
+  command.add_option("after", options->after, "The same, after the change")
+      ->required()
+      ->type_name("PATH");
+  add_project_options(command, options->request, options->jobs);
+  add_arch(command, options->request.arch);
+  add_named(command, "--kernel", options->kernel, "NAME", "Compare only this kernel");
+  add_named(command, "--after-kernel", options->after_kernel, "NAME",
+            "The kernel to compare it with, if that has another name");
+  add_repeatable(command, "--launch", options->launches, "LAUNCH", "Replace a kernel's launches");
+  add_repeatable(command, "--after-launch", options->after_launches, "LAUNCH",
+                 "Take the place of --launch for the second version");
+  add_effort_options(command, options->request);
+  add_choice(command, "--format", options->format, {"text", "json", "markdown"},
+             "Form of the output");
+  command.callback([options, &action] { action = [options] { return run_compare(*options); }; });
 }
 
 void add_merge(CLI::App& app, Action& action) {
@@ -255,6 +286,7 @@ int run_command_line(int argc, char** argv, const Servers& servers) {
   app.require_subcommand(0, 1);
   Action action;
   add_check(app, action);
+  add_compare(app, action);
   add_merge(app, action);
   add_occupancy(app, action);
   add_profile(app, action);

@@ -30,6 +30,20 @@ int run_merge(const MergeOptions& options);
 int run_check(const CheckOptions& options);
 int run_doctor(CheckOptions options);
 
+struct CompareOptions {
+  CheckRequest request;  // for both sides, without paths or launches
+  std::string before;
+  std::string after;
+  std::string kernel;
+  std::string after_kernel;
+  std::vector<std::string> launches;  // as typed
+  std::vector<std::string> after_launches;
+  std::string format = "text";
+  int jobs = 0;
+};
+
+int run_compare(const CompareOptions& options);
+
 struct OccupancyOptions {
   std::string arch;  // empty: that of the settings
   BlockResources block;

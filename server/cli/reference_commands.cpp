@@ -36,7 +36,7 @@ int run_occupancy(const OccupancyOptions& options) {
 
 int run_explain(const std::string& rule) {
   if (const RuleInfo* info = find_rule(rule)) return print(info->page);
-  for (const RuleInfo& info : budget_rules()) {
+  for (const RuleInfo& info : review_rules()) {
     if (info.id == rule) return print(info.page);
   }
   std::vector<std::vector<std::string>> rows{{"rule", "finds"}};

@@ -84,9 +84,9 @@ class Actions {
   }
 
   // The table has the assumed numbers, and its command takes the user there to correct them.
-  void add_statement(const KernelReport& kernel, std::string_view message,
+  void add_statement(const KernelReport& kernel, const std::vector<std::string>& arguments,
                      std::vector<lsp::Diagnostic> diagnostics) {
-    std::optional<SettingsTable> table = table_to_settle(kernel, message);
+    std::optional<SettingsTable> table = table_to_settle(kernel, arguments);
     if (!table) return;
     if (table->subjects.size() > kMostSubjectsNamed) table->subjects = {"the sizes"};
     const SourceText& settings = view_.sources[settings_file_];
@@ -193,7 +193,7 @@ std::vector<lsp::CodeAction> code_actions_for(const DocumentView& view, const ls
     const auto owner = std::ranges::find(report.kernels, finding.kernel, &KernelReport::name);
     const KernelReport* kernel = owner == report.kernels.end() ? nullptr : &*owner;
     if (kernel && !finding.assumptions.empty()) {
-      actions.add_statement(*kernel, finding.message, {*diagnostic});
+      actions.add_statement(*kernel, finding.arguments, {*diagnostic});
     }
     actions.add_ignores(finding, *diagnostic, kernel);
   }
@@ -204,7 +204,7 @@ std::vector<lsp::CodeAction> code_actions_for(const DocumentView& view, const ls
   for (const KernelReport& kernel : report.kernels) {
     if (is_within(kernel.range) ||
         std::ranges::any_of(kernel.launches, is_within, &LaunchReport::range)) {
-      actions.add_statement(kernel, "", {});
+      actions.add_statement(kernel, {}, {});
     }
   }
   return actions.take();

@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 #include "analyzers/compile/files.h"
 #include "server/lsp/kernel_summary.h"
-#include "server/workspace/editor/disk_watch.h"
 
 namespace warpsight {
 namespace {
@@ -53,16 +51,12 @@ const SourceRange* anchor(const KernelReport& kernel, const std::string& path) {
   return nullptr;
 }
 
-// A fault in the settings begins with their file and line.
-lsp::Diagnostic setup_diagnostic(const std::string& problem, const DocumentView& view) {
+lsp::Diagnostic setup_diagnostic(const Error& problem, const DocumentView& view) {
   lsp::Diagnostic diagnostic{
-      .severity = lsp::kWarning, .code = "setup", .source = kSource, .message = problem};
-  const std::string settings = view.result.watch ? view.result.watch->settings_file() : "";
-  if (!settings.empty() && problem.starts_with(settings + ':')) {
-    int line = 1;
-    std::from_chars(problem.data() + settings.size() + 1, problem.data() + problem.size(), line);
+      .severity = lsp::kWarning, .code = "setup", .source = kSource, .message = problem.message};
+  if (!problem.file.empty()) {
     diagnostic.relatedInformation.push_back(
-        {view.locate({settings, line, 1, line, 1}), "the setting"});
+        {view.locate({problem.file, problem.line, 1, problem.line, 1}), "the setting"});
   }
   return diagnostic;
 }
@@ -121,16 +115,16 @@ std::vector<lsp::Diagnostic> diagnostics_for(const DocumentView& view) {
       explain(kernel, lsp::kInformation, "was not analysed");
     }
   }
-  for (const FileSummary& file : report.files) {
-    if (file.file == view.path && file.failure && explained.empty()) {
+  for (const Gap& gap : report.gaps) {
+    if (gap.range.file == view.path && gap.kind <= GapKind::FileFailed && explained.empty()) {
       diagnostics.push_back({{},
                              lsp::kInformation,
                              kNotAnalyzed,
                              kSource,
-                             "this file was not analysed: " + *file.failure});
+                             "this file was not analysed: " + describe(gap)});
     }
   }
-  for (const std::string& problem : view.result.problems) {
+  for (const Error& problem : view.result.problems) {
     diagnostics.push_back(setup_diagnostic(problem, view));
   }
   return diagnostics;

@@ -17,6 +17,16 @@ struct FindingEntry {
 };
 BOOST_DESCRIBE_STRUCT(FindingEntry, (), (rule, severity, message, location))
 
+// A kernel's gaps of one kind.
+struct GapEntry {
+  std::string kind;
+  std::string title;
+  std::string message;
+  std::string remedy;
+  protocol::lsp::Location location;
+};
+BOOST_DESCRIBE_STRUCT(GapEntry, (), (kind, title, message, remedy, location))
+
 // One of the answer to warpsight/kernels.
 struct KernelEntry {
   std::string name;
@@ -30,10 +40,11 @@ struct KernelEntry {
   std::optional<std::string> time;
   double waste = 0;  // from 0 to 1
   std::vector<FindingEntry> findings;
+  std::vector<GapEntry> gaps;
 };
 BOOST_DESCRIBE_STRUCT(KernelEntry, (),
                       (name, shortName, location, document, status, summary, score, totalNs, time,
-                       waste, findings))
+                       waste, findings, gaps))
 
 struct KernelPageParams : protocol::lsp::TextDocumentParams {
   std::string name;

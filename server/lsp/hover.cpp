@@ -14,6 +14,7 @@
 #include "server/render/escape.h"
 #include "server/render/kernel_text.h"
 #include "server/render/pictures.h"
+#include "server/workspace/check/gap_summary.h"
 
 namespace warpsight {
 namespace {
@@ -148,6 +149,10 @@ std::string describe_kernels(const Report& report, std::vector<size_t> kernels) 
     out += item(is_skipped(kernel) ? "Not analysed" : "Partly analysed", reason_of(kernel));
   }
   if (!is_skipped(kernel)) out += item("Score", describe_score(kernel.score));
+  for (const GapGroup& group : group_gaps(std::array{&kernel})) {
+    if (group.is_each_reason) continue;
+    out += item(fmt::format("Gap on line {}", group.example->range.line), describe(*group.example));
+  }
   out += items("Left out of the score", kernel.score.left_out);
   out += measured_items(report, kernels.front());
   for (size_t i = 0; i < std::min(kernel.launches.size(), kMostLaunches); ++i) {

@@ -7,6 +7,7 @@
 
 #include "analyzers/model/units.h"
 #include "server/render/kernel_text.h"
+#include "server/workspace/check/gap_summary.h"
 
 namespace warpsight {
 namespace {
@@ -100,6 +101,7 @@ std::string summarize_kernels(const Report& report, std::span<const size_t> kern
   std::vector<const LaunchReport*> launches;
   std::optional<int> coalescing;
   const Score* lowest = nullptr;
+  std::vector<const KernelReport*> analysed;
   const KernelReport* least_analysed = &report.kernels[kernels.front()];
   size_t skipped = 0;
   for (const size_t index : kernels) {
@@ -108,9 +110,10 @@ std::string summarize_kernels(const Report& report, std::span<const size_t> kern
     skipped += is_skipped(kernel);
     for (const LaunchReport& launch : kernel.launches) launches.push_back(&launch);
     keep_lowest(coalescing, kernel.score.coalescing);
-    if (kernel.score.overall && (!lowest || kernel.score.overall < lowest->overall)) {
-      lowest = &kernel.score;
-    }
+    if (is_skipped(kernel)) continue;
+    analysed.push_back(&kernel);
+    // No score is the lowest, since it may be anything.
+    if (!lowest || kernel.score.low < lowest->low) lowest = &kernel.score;
   }
   const std::string time = summarize_time(report, kernels);
   if (skipped == kernels.size()) return in_a_line({time, why("not analysed", *least_analysed)});
@@ -125,6 +128,10 @@ std::string summarize_kernels(const Report& report, std::span<const size_t> kern
   if (least_analysed->status != KernelStatus::Analyzed) {
     parts.push_back(why(skipped > 0 ? fmt::format("{} not analysed", skipped) : "partly analysed",
                         *least_analysed));
+  }
+  for (const GapGroup& group : group_gaps(analysed)) {
+    if (!group.is_each_reason)
+      parts.push_back("gap: " + std::string(info_of(group.example->kind).title));
   }
   return in_a_line(std::move(parts));
 }

@@ -14,6 +14,7 @@
 #include "server/render/escape.h"
 #include "server/render/kernel_html.h"
 #include "server/render/kernel_text.h"
+#include "server/workspace/check/gap_summary.h"
 
 namespace warpsight {
 namespace {
@@ -74,6 +75,12 @@ std::vector<KernelEntry> kernel_entries(const DocumentView& view) {
       entry.waste = std::min(entry.waste + finding->waste, 1.0);
       entry.findings.push_back({finding->rule, std::string(protocol::spelling(finding->severity)),
                                 printable(finding->message), view.locate(finding->range)});
+    }
+    for (const GapGroup& group : group_gaps(std::array{&kernel})) {
+      const Gap& gap = *group.example;
+      entry.gaps.push_back({std::string(protocol::spelling(gap.kind)),
+                            std::string(info_of(gap.kind).title), printable(gap.message),
+                            printable(gap.remedy), view.locate(gap.range)});
     }
   }
   return entries;

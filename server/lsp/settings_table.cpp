@@ -25,17 +25,18 @@ std::string toml_key(const std::string& name) {
 
 }  // namespace
 
-std::optional<SettingsTable> table_to_settle(const KernelReport& kernel, std::string_view message) {
+std::optional<SettingsTable> table_to_settle(const KernelReport& kernel,
+                                             const std::vector<std::string>& wanted) {
   std::map<std::string, int64_t> arguments;
   const LaunchReport* assumed = nullptr;
   for (const LaunchReport& launch : kernel.launches) {
     arguments.insert(launch.stand_ins.begin(), launch.stand_ins.end());
     if (launch.origin == LaunchOrigin::Assumed) assumed = &launch;
   }
-  const auto is_quoted = [&](const auto& argument) {
-    return message.find('`' + argument.first + '`') != std::string_view::npos;
+  const auto is_wanted = [&](const auto& argument) {
+    return std::ranges::count(wanted, argument.first) > 0;
   };
-  if (std::ranges::any_of(arguments, is_quoted)) std::erase_if(arguments, std::not_fn(is_quoted));
+  if (std::ranges::any_of(arguments, is_wanted)) std::erase_if(arguments, std::not_fn(is_wanted));
 
   // Without template arguments, the name means every instantiation.
   SettingsTable table{.text =

@@ -3,7 +3,6 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "analyzers/model/report.h"
@@ -15,7 +14,8 @@ struct SettingsTable {
   std::string text;                   // with the assumed numbers, for the user to correct
 };
 
-// If `message` quotes arguments that are open, only those. Nothing if all is known.
-std::optional<SettingsTable> table_to_settle(const KernelReport& kernel, std::string_view message);
+// If any of `wanted` are open, only those arguments. Nothing if all is known.
+std::optional<SettingsTable> table_to_settle(const KernelReport& kernel,
+                                             const std::vector<std::string>& wanted);
 
 }  // namespace warpsight

@@ -219,12 +219,7 @@ class Writer {
              fix["safe"].raw() == "true" ? "" : "; review it, as it may change the meaning");
         out_ += fenced_diff(fix["diff"].raw());
       }
-      // A message ends with its remedy, and then with what a profile adds.
-      std::string message = finding["message"].raw();
-      message.resize(std::min(message.find("; measured"), message.size()));
-      const size_t remedy = message.rfind("; ");
-      if (finding["fixes"] || remedy == std::string::npos) continue;
-      line("- {} {}", finding.place(), markdown_message(message.substr(remedy + 2)));
+      if (finding["remedy"]) line("- {} {}", finding.place(), finding["remedy"].text());
     }
   }
 

@@ -5,6 +5,7 @@
 #include "analyzers/compile/files.h"
 #include "analyzers/gpu/occupancy.h"
 #include "analyzers/model/units.h"
+#include "analyzers/rules/rules.h"
 #include "server/mcp/analyze_markdown.h"
 #include "server/mcp/report_entries.h"
 #include "server/mcp/selection.h"
@@ -17,18 +18,15 @@
 namespace warpsight::mcp {
 namespace {
 
-constexpr std::string_view kMemoryRules[] = {
-    "allocation-in-loop", "bank-conflict",       "blocking-copy-in-loop", "host-pointer",
-    "invalid-copy",       "local-memory",        "memory-leak",           "misaligned-access",
-    "out-of-bounds",      "pageable-async-copy", "uncoalesced-access",    "use-after-free"};
-constexpr std::string_view kPerformanceRules[] = {
-    "atomic-contention", "double-precision", "low-occupancy",  "partial-warp",
-    "register-spill",    "small-grid",       "warp-divergence"};
-
 // The argument that switches a rule's findings off.
-std::string_view switch_of(const std::string& rule) {
-  if (std::ranges::count(kMemoryRules, rule) > 0) return "analyzeMemory";
-  return std::ranges::count(kPerformanceRules, rule) > 0 ? "analyzePerformance" : "analyzeKernels";
+std::string_view switch_of(const std::string& id) {
+  const RuleInfo* rule = find_rule(id);
+  switch (rule ? rule->category : RuleCategory::Kernel) {
+    case RuleCategory::Memory: return "analyzeMemory";
+    case RuleCategory::Performance: return "analyzePerformance";
+    case RuleCategory::Kernel: break;
+  }
+  return "analyzeKernels";
 }
 
 Report check(Subject& subject, const Arguments& arguments, const Workbench& bench) {

@@ -1,6 +1,5 @@
 // compare: two versions of some source, or two profiles.
 #include <algorithm>
-#include <set>
 
 #include "analyzers/compile/files.h"
 #include "analyzers/compile/scan.h"
@@ -12,98 +11,10 @@
 #include "server/mcp/tools.h"
 #include "server/mcp/unknowns.h"
 #include "server/render/kernel_text.h"
-#include "server/workspace/review/identity.h"
+#include "server/workspace/compare/versions.h"
 
 namespace warpsight::mcp {
 namespace {
-
-// What the parts of a comparison add up to.
-struct Tally {
-  bool better = false;
-  bool worse = false;
-  bool broken = false;  // a new error, which no gain makes up for
-  bool changed = false;
-  bool unknown = false;  // something is known of one side only
-  bool blind = false;    // something is known of neither
-
-  void add(Trend trend) {
-    better |= trend == Trend::Better;
-    worse |= trend == Trend::Worse;
-    changed |= trend == Trend::Changed;
-    unknown |= trend == Trend::Unknown;
-  }
-
-  // What became unknown may hide a loss, so it rules out "better". What always was unknown only
-  // rules out "same".
-  std::string_view verdict() const {
-    if (worse) return better && !unknown && !broken ? "mixed" : "worse";
-    if (unknown) return "unknown";
-    if (better) return "better";
-    return blind ? "unknown" : changed ? "changed" : "same";
-  }
-};
-
-// One side of a comparison of source.
-struct Version {
-  Subject subject;
-  Report report;
-  std::vector<const KernelReport*> kernels;  // those to compare
-  std::vector<FindingIdentity> identities;
-
-  void check(const std::string& kernel, const Workbench& bench) {
-    report = bench.check(subject);
-    kernels = kernel.empty() ? worst_first(report) : kernels_named(report, kernel);
-    std::erase_if(report.findings, [&](const GroupedFinding& finding) {
-      return !kernel.empty() && std::ranges::none_of(kernels, [&](const KernelReport* chosen) {
-        return concerns(finding, *chosen);
-      });
-    });
-    Sources sources = subject.sources();
-    identities = identify_findings(report, sources, bench.root());
-  }
-
-  bool has(const KernelReport* kernel) const { return std::ranges::count(kernels, kernel) > 0; }
-};
-
-// Pairs kernels by name, and then the one that is left on each side, whatever they are called.
-std::vector<KernelComparison> pair_kernels(const Version& before, const Version& after) {
-  std::vector<KernelComparison> pairs;
-  std::vector<const KernelReport*> gone;
-  std::vector<const KernelReport*> added;
-  for (KernelComparison& pair : compare_reports(before.report, after.report)) {
-    const bool has_before = before.has(pair.before);
-    const bool has_after = after.has(pair.after);
-    if (has_before && has_after) {
-      pairs.push_back(std::move(pair));
-    } else if (has_before || has_after) {
-      has_before ? gone.push_back(pair.before) : added.push_back(pair.after);
-    }
-  }
-  if (gone.size() == 1 && added.size() == 1) {
-    pairs.insert(pairs.begin(), compare_kernels(gone.front(), added.front()));
-    return pairs;
-  }
-  for (const KernelReport* kernel : added) pairs.push_back(compare_kernels(nullptr, kernel));
-  for (const KernelReport* kernel : gone) pairs.push_back(compare_kernels(kernel, nullptr));
-  return pairs;
-}
-
-Tally tally_of(const KernelComparison& pair, Tally tally = {}) {
-  if (!pair.after) {
-    tally.add(Trend::Changed);
-  } else if (!pair.before) {
-    tally.add(is_skipped(*pair.after) ? Trend::Unknown : Trend::Changed);
-  } else {
-    for (const FigureChange& change : pair.figures) {
-      if (change.before.value || change.after.value) {
-        tally.add(change.trend);
-      } else {
-        tally.blind = true;
-      }
-    }
-  }
-  return tally;
-}
 
 Entry change_entry(const FigureChange& change) {
   Entry entry;
@@ -124,7 +35,9 @@ Entry pair_entry(const KernelComparison& pair, const Workbench& bench) {
     return add_figures(entry.add("change", pair.after ? "added" : "removed"), pair.kernel());
   }
   if (pair.before->name != pair.after->name) entry.add("was", pair.before->name);
-  entry.add("change", tally_of(pair).verdict());
+  Verdict verdict;
+  pair.add_to(verdict);
+  entry.add("change", verdict.word());
   if (is_skipped(*pair.after)) return entry;
   if (!pair.before->launches.empty() && !pair.after->launches.empty()) {
     const std::string old_shape = describe_shape(pair.before->launches.front());
@@ -142,68 +55,34 @@ Entry pair_entry(const KernelComparison& pair, const Workbench& bench) {
   return entry.add("figures", figures);
 }
 
-// A finding has not gone just because its kernel can no longer be analysed.
-bool is_hidden(const GroupedFinding& finding, const std::vector<KernelComparison>& pairs) {
-  return std::ranges::any_of(pairs, [&](const KernelComparison& pair) {
-    if (!pair.before || !pair.after || !concerns(finding, *pair.before)) return false;
-    return pair.after->status > pair.before->status ||
-           (finding.rule != "invalid-launch" && !pair.after->launches.empty() &&
-            std::ranges::none_of(pair.after->launches, [](const LaunchReport& launch) {
-              return launch.roofline.has_value();
-            }));
-  });
-}
-
-Answer compare_versions(const Version& before, const Version& after, const Workbench& bench) {
-  Tally tally;
-  const std::vector<KernelComparison> pairs = pair_kernels(before, after);
-  if (std::ranges::all_of(after.kernels, [](auto* kernel) { return is_skipped(*kernel); })) {
-    tally.add(Trend::Unknown);
-  }
+Answer answer_of(const Version& before, const Version& after, const Workbench& bench) {
+  const VersionComparison result = compare_versions(before, after);
   Entries kernels;
   std::vector<const KernelReport*> of_interest;
-  for (const KernelComparison& pair : pairs) {
-    tally = tally_of(pair, tally);
+  for (const KernelComparison& pair : result.pairs) {
     if (pair.differs()) kernels.push_back(pair_entry(pair, bench));
-    if (pair.after && (pair.differs() || pairs.size() == 1 || pair.has(Trend::Unknown))) {
+    if (pair.after && (pair.differs() || result.pairs.size() == 1 || pair.has(Trend::Unknown))) {
       of_interest.push_back(pair.after);
     }
   }
-
-  const auto& old_findings = before.report.findings;
-  const auto& new_findings = after.report.findings;
-  const auto matches = match_findings(after.identities, before.identities);
-  const auto weigh = [&](Severity severity, Trend trend) {
-    tally.add(severity == Severity::Hint ? Trend::Changed : trend);
+  const auto briefs = [&](const std::vector<const GroupedFinding*>& findings) {
+    Entries entries;
+    for (const GroupedFinding* finding : findings)
+      entries.push_back(finding_brief(*finding, bench));
+    return entries;
   };
-  Entries added;
-  Entries remaining;
-  std::set<size_t> kept;
-  for (size_t i = 0; i < new_findings.size(); ++i) {
-    const Severity severity = new_findings[i].severity;
-    const bool is_new = !matches[i] || severity < old_findings[*matches[i]].severity;
-    (is_new ? added : remaining).push_back(finding_brief(new_findings[i], bench));
-    if (is_new) weigh(severity, Trend::Worse);
-    tally.broken |= is_new && severity == Severity::Error;
-    if (matches[i]) kept.insert(*matches[i]);
-  }
-  Entries gone;
-  for (size_t i = 0; i < old_findings.size(); ++i) {
-    if (kept.contains(i) || is_hidden(old_findings[i], pairs)) continue;
-    gone.push_back(finding_brief(old_findings[i], bench));
-    weigh(old_findings[i].severity, Trend::Better);
-  }
-  const size_t unchanged = pairs.size() - kernels.size();
+  const size_t unchanged = result.pairs.size() - kernels.size();
   return {Entry()
-              .add("verdict", tally.verdict())
+              .add("verdict", result.verdict.word())
               .add("arch", after.report.arch)
-              .add_if_any("partly_unknown", tally.blind)
+              .add_if_any("partly_unknown", result.verdict.blind)
               .add("unchanged_kernels", unchanged)
+              .add_if_any("hidden_findings", result.hidden.size())
               .add_if_any("notes", after.report.notes),
           {{"kernels", std::move(kernels), 2},
-           {"new_findings", std::move(added), 2},
-           {"gone_findings", std::move(gone)},
-           {"remaining_findings", std::move(remaining)},
+           {"new_findings", briefs(result.added), 2},
+           {"gone_findings", briefs(result.gone)},
+           {"remaining_findings", briefs(result.remaining)},
            {"unknowns", unknowns_of(after.report, of_interest, bench)}}};
 }
 
@@ -221,28 +100,28 @@ Answer compare_sources(const Arguments& arguments, const Workbench& bench) {
   // Text without a path of its own stands where the other side's file does.
   const bool borrows =
       arguments.has("beforeSource") && !arguments.has("before") && arguments.has("after");
-  Version before{subject_of(arguments, bench, {borrows ? "after" : "before", "beforeSource"})};
-  Version after{before.subject};
+  Subject before = subject_of(arguments, bench, {borrows ? "after" : "before", "beforeSource"});
+  Subject after = before;
   if (arguments.has("after") || arguments.has("afterSource") || !describes_after(arguments)) {
-    after.subject =
+    after =
         subject_of(arguments, bench, {arguments.has("after") ? "after" : "before", "afterSource"});
   }
   if (const json::value* edits = arguments.find("edits")) {
-    apply_edits(edits->as_array(), after.subject, bench);
+    apply_edits(edits->as_array(), after, bench);
   }
-  CheckRequest& request = after.subject.request;
+  CheckRequest& request = after.request;
   if (arguments.has("afterLaunches"))
     request.launches = launches_of(arguments.texts("afterLaunches"));
   for (std::string& define : arguments.texts("afterDefines")) {
     request.defines.push_back(std::move(define));
   }
-  bench.drop_profiles(before.subject);
-  bench.drop_profiles(after.subject);
-
+  const auto version_of = [&](Subject& subject, const std::string& kernel) {
+    if (const std::optional<Error> error = drop_profiles(subject)) throw Error{error->message};
+    return or_throw(make_version(bench.check(subject), subject, kernel, bench.root()));
+  };
   // In turn, so that the second finds a worker that remembers most of the first.
-  before.check(arguments.text("kernel"), bench);
-  after.check(after_kernel(arguments), bench);
-  return compare_versions(before, after, bench);
+  const Version first = version_of(before, arguments.text("kernel"));
+  return answer_of(first, version_of(after, after_kernel(arguments)), bench);
 }
 
 // With only `kernel`, unless that is empty.
@@ -268,7 +147,7 @@ Answer compare_profiles(const std::string& before_path, const std::string& after
     before.kernels.front().symbol = after.kernels.front().symbol;
   }
   const auto noise_percent = static_cast<double>(arguments.integer("noisePercent"));
-  Tally tally;
+  Verdict tally;
   bool compared = false;
   Entries kernels;
   for (const KernelChange& change : compare(before, after)) {
@@ -291,7 +170,7 @@ Answer compare_profiles(const std::string& before_path, const std::string& after
   }
   if (!compared) tally.add(Trend::Unknown);
   return {Entry()
-              .add("verdict", tally.verdict())
+              .add("verdict", tally.word())
               .add("evidence", Evidence::Measured)
               .add("basis", "change_percent is in the mean time of a launch; positive is slower"),
           {{"kernels", std::move(kernels)}}};

@@ -32,7 +32,7 @@ Answer explain_kernel(const Arguments& arguments, const Workbench& bench) {
   // Naming an instantiation makes it, where the source does not or the budget would skip it.
   if (has_template_arguments(name)) subject.request.launches.push_back({.kernel = name});
   const Report report = bench.check(subject);
-  const std::vector<const KernelReport*> matches = kernels_named(report, name);
+  const std::vector<const KernelReport*> matches = or_throw(kernels_named(report, name));
   const KernelReport& kernel = *matches.front();
   const Measured* measured = measured_of(report, kernel);
 
@@ -74,7 +74,7 @@ Answer explain_kernel(const Arguments& arguments, const Workbench& bench) {
 Answer compute_occupancy(const Arguments& arguments, const Workbench& bench) {
   Subject subject = bench.subject_at(bench.root());
   subject.request.arch = arguments.text(kComputeCapability.name);
-  bench.drop_profiles(subject);
+  if (const std::optional<Error> error = drop_profiles(subject)) throw Error{error->message};
   std::string target = subject.request.arch.empty() ? subject.settings.arch : subject.request.arch;
   const Gpu gpu = or_throw(find_gpu(target.empty() ? kDefaultArch : target));
 

@@ -6,7 +6,7 @@
 
 #include "analyzers/model/result.h"
 #include "protocol/message.h"
-#include "server/workspace/review/identity.h"
+#include "server/workspace/compare/identity.h"
 
 namespace warpsight::mcp {
 namespace {

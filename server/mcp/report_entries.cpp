@@ -70,22 +70,6 @@ Entry fix_entry(const Fix& fix, Sources& sources, const Workbench& bench) {
 
 }  // namespace
 
-std::string for_agents(std::string_view message) {
-  constexpr std::pair<std::string_view, std::string_view> kWords[] = {
-      {"malformed --launch", "malformed launch"},
-      {"--launch names", "a launch names"},
-      {"with --launch", "in `launches`"},
-      {"--compile gives", "a ptxas log in `profiles` gives"},
-  };
-  std::string text(message);
-  for (const auto& [flag, argument] : kWords) {
-    if (const size_t at = text.find(flag); at != std::string::npos) {
-      text.replace(at, flag.size(), argument);
-    }
-  }
-  return text;
-}
-
 double rounded(double number) { return std::round(number * 100) / 100; }
 
 Entry& add_place(Entry& entry, const SourceRange& range, const Workbench& bench) {
@@ -94,11 +78,22 @@ Entry& add_place(Entry& entry, const SourceRange& range, const Workbench& bench)
 
 Entry kernel_brief(const KernelReport& kernel, const Workbench& bench) {
   Entry entry;
-  return add_place(entry.add("name", kernel.name), kernel.range, bench)
+  add_place(entry.add("name", kernel.name), kernel.range, bench)
       .add("status", kernel.status)
-      .add_if_any("reason", for_agents(kernel.reason.value_or("")))
+      .add_if_any("reason", kernel.reason)
       .add("score", kernel.score.overall)
       .add_if_any("grade", kernel.score.grade);
+  if (kernel.score.low != kernel.score.high)
+    entry.add("score_range", std::vector{kernel.score.low, kernel.score.high});
+  return add_gap_kinds(entry, kernel);
+}
+
+Entry& add_gap_kinds(Entry& entry, const KernelReport& kernel) {
+  std::vector<GapKind> kinds;
+  for (const Gap& gap : kernel.gaps) {
+    if (kinds.empty() || kinds.back() != gap.kind) kinds.push_back(gap.kind);
+  }
+  return entry.add_if_any("gaps", kinds);
 }
 
 Entry& add_figures(Entry& entry, const KernelReport& kernel) {
@@ -195,7 +190,7 @@ Entry finding_brief(const Finding& finding, const Workbench& bench) {
   return add_place(entry, finding.range, bench)
       .add("column", finding.range.column)
       .add_if_any("kernel", finding.kernel)
-      .add("message", for_agents(finding.message))
+      .add("message", finding.message)
       .add("evidence", finding.evidence);
 }
 
@@ -207,6 +202,7 @@ Entry finding_entry(const GroupedFinding& finding, Sources& sources, const Workb
   Entries fixes;
   for (const Fix& fix : finding.fixes) fixes.push_back(fix_entry(fix, sources, bench));
   return finding_brief(finding, bench)
+      .add_if_any("remedy", fixes.empty() ? finding.remedy : "")
       .add_if_any("other_kernels", finding.also_in.size())
       .add_if_any("assumptions", finding.assumptions)
       .add_if_any("related", related)

@@ -8,16 +8,15 @@
 
 namespace warpsight::mcp {
 
-// A message of the command line's, with its flags replaced by the arguments that do the same.
-std::string for_agents(std::string_view message);
-
 double rounded(double number);  // to two decimals
 
 // Adds `file` and `line`.
 Entry& add_place(Entry& entry, const SourceRange& range, const Workbench& bench);
 
-// Name, place, status and score.
+// Name, place, status, score and the kinds of its gaps.
 Entry kernel_brief(const KernelReport& kernel, const Workbench& bench);
+
+Entry& add_gap_kinds(Entry& entry, const KernelReport& kernel);
 
 // Adds its launch, occupancy, registers and traffic, each with its evidence.
 Entry& add_figures(Entry& entry, const KernelReport& kernel);

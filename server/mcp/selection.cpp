@@ -76,6 +76,7 @@ void Selection::apply(Report& report) const {
   });
   std::erase_if(report.device_functions, is_out);
   std::erase_if(report.memory_operations, is_out);
+  std::erase_if(report.gaps, is_out);
   std::erase_if(report.files, [&](const FileSummary& file) { return leaves_out(file.file); });
 }
 

@@ -3,6 +3,7 @@
 
 #include "server/mcp/arguments.h"
 #include "server/mcp/workbench.h"
+#include "server/workspace/check/queries.h"
 
 namespace warpsight::mcp {
 
@@ -38,18 +39,5 @@ struct Given {
 Subject subject_of(const Arguments& arguments, const Workbench& bench, Given given);
 
 std::vector<StatedLaunch> launches_of(const std::vector<std::string>& texts);
-
-// Those that `name` may mean, worst first. Throws an Error that lists the kernels if there is none.
-std::vector<const KernelReport*> kernels_named(const Report& report, const std::string& name);
-
-// Errors, then warnings, then those not analysed; within each, by measured time and by score.
-std::vector<const KernelReport*> worst_first(const Report& report);
-
-// Null if no profile has it.
-const Measured* measured_of(const Report& report, const KernelReport& kernel);
-
-std::optional<Dim3> known_size(const std::array<Size, 3>& size);
-
-bool concerns(const GroupedFinding& finding, const KernelReport& kernel);
 
 }  // namespace warpsight::mcp

@@ -42,7 +42,7 @@ Entry output_schema(const Tool& tool) {
 }
 
 json::object failure(std::string_view why) {
-  const Entry text = of_type("text").add("text", clipped(for_agents(why), kMaxErrorBytes));
+  const Entry text = of_type("text").add("text", clipped(why, kMaxErrorBytes));
   return Entry().add("content", Entries{text}).add("isError", true).members();
 }
 

@@ -1,9 +1,7 @@
 #include "server/mcp/unknowns.h"
 
 #include <algorithm>
-#include <set>
 
-#include "analyzers/model/units.h"
 #include "analyzers/names/names.h"
 #include "server/mcp/report_entries.h"
 #include "server/mcp/subjects.h"
@@ -24,7 +22,7 @@ std::string some_of(std::vector<std::string> names) {
 }
 
 Entry unknown(const std::string& what, const std::string& settle) {
-  return Entry().add("what", for_agents(what)).add("settle", settle);
+  return Entry().add("what", what).add("settle", settle);
 }
 
 bool is_open(const LaunchReport& launch) {
@@ -49,62 +47,61 @@ std::string launch_to_state(const KernelReport& kernel, const LaunchReport& laun
          (arguments.empty() ? "" : "(" + joined(arguments) + ")");
 }
 
-void add_file(const FileSummary& file, const Workbench& bench, Entries& unknowns) {
-  const std::string name = bench.display(file.file);
-  if (file.failure) {
-    unknowns.push_back(unknown(fmt::format("{} was not analysed: {}", name, *file.failure),
-                               "simplify the file, or raise that limit in .warpsight.toml"));
-    return;
+// An agent has tools and arguments where a person has flags and a terminal.
+std::string how_to_settle(const Gap& gap, const KernelReport* kernel) {
+  switch (gap.kind) {
+    case GapKind::MissingInclude:
+      return gap.remedy + ", in `includeDirs`; a folder outside the root needs a wider --root";
+    case GapKind::CompileError: return kMendTheCode;
+    case GapKind::NoInstantiation:
+    case GapKind::InstantiationLimit:
+      return "name the instantiation, with its template arguments, to explain_kernel";
+    case GapKind::InactiveCode:
+    case GapKind::InactiveKernel: return gap.remedy + ", in `computeCapability` or `defines`";
+    case GapKind::NoValidLaunch:
+    case GapKind::UnreachedCode: return gap.remedy + ", in `launches`";
+    case GapKind::UnmodelledAccess:
+    case GapKind::DataDependent: return profiling_advice(kernel);
+    default: return gap.setting.empty() ? gap.remedy : gap.remedy + " in .warpsight.toml";
   }
-  if (!file.missing_includes.empty()) {
-    unknowns.push_back(
-        unknown(fmt::format("{} includes {}, not found under the root", name,
-                            some_of(file.missing_includes)),
-                "give the folder in `includeDirs`; one outside the root needs a wider --root"));
-  }
-  if (file.errors.empty() || file.file != file.unit) return;
-  const ParseError& first = file.errors.front();
-  unknowns.push_back(
-      unknown(fmt::format("{} has {}, which may hide kernels or launches; {}:{}: {}", name,
-                          format_count(std::ssize(file.errors), "error"),
-                          bench.display(first.range.file), first.range.line, first.message),
-              kMendTheCode));
+}
+
+void add_file_gap(const Gap& gap, const Workbench& bench, Entries& unknowns) {
+  const std::string name = bench.display(gap.range.file);
+  const std::string what = gap.kind <= GapKind::FileFailed
+                               ? fmt::format("{} was not analysed: {}", name, gap.message)
+                               : fmt::format("{}:{}: {}, which may hide kernels or launches", name,
+                                             gap.range.line, gap.message);
+  unknowns.push_back(unknown(what, how_to_settle(gap, nullptr)).add("gap", gap.kind));
 }
 
 void add_kernel(const KernelReport& kernel, Entries& unknowns) {
-  const auto add = [&](const std::string& what, const std::string& settle) {
-    unknowns.push_back(unknown(what, settle).add("kernel", kernel.name));
+  const auto add = [&](const std::string& what, const std::string& settle) -> Entry& {
+    return unknowns.emplace_back(unknown(what, settle).add("kernel", kernel.name));
   };
-  if (is_skipped(kernel)) {
-    const std::string reason = kernel.reason.value_or("");
-    return add("not analysed: " + reason,
-               reason.find("instantiat") == std::string::npos
-                   ? kMendTheCode
-                   : "name the instantiation, with its template arguments, to explain_kernel");
+  for (auto gap = kernel.gaps.begin(); gap != kernel.gaps.end();) {
+    const Gap& first = *gap;
+    std::vector<std::string> messages;
+    for (; gap != kernel.gaps.end() && gap->kind == first.kind; ++gap) {
+      messages.push_back(gap->range == kernel.range
+                             ? gap->message
+                             : fmt::format("{} (line {})", gap->message, gap->range.line));
+    }
+    const KernelStatus status = info_of(first.kind).status;
+    add((status == KernelStatus::Skipped   ? "not analysed: "
+         : status == KernelStatus::Partial ? "analysed in part: "
+                                           : "") +
+            some_of(std::move(messages)),
+        how_to_settle(first, &kernel))
+        .add("gap", first.kind);
   }
-  if (kernel.reason) add("analysed in part: " + *kernel.reason, profiling_advice(&kernel));
+  if (is_skipped(kernel)) return;
   if (const auto open = std::ranges::find_if(kernel.launches, is_open);
       open != kernel.launches.end()) {
     add(open->origin == LaunchOrigin::Assumed ? "no launch was found, so one is assumed"
                                               : "its launch has sizes that are assumed",
         fmt::format("give `{}` in `launches`, with the real numbers",
                     launch_to_state(kernel, *open)));
-  }
-  std::set<std::string> accesses;
-  std::set<std::string> unchecked;
-  for (const LaunchReport& launch : kernel.launches) {
-    unchecked.insert(launch.unchecked.begin(), launch.unchecked.end());
-    if (!launch.roofline) continue;  // it was not evaluated, as a finding or the reason says
-    for (const AccessReport& access : launch.accesses) {
-      if (!access.cost)
-        accesses.insert(fmt::format("`{}` (line {})", access.text, access.range.line));
-    }
-  }
-  if (!accesses.empty()) {
-    add("the cost of " + some_of({accesses.begin(), accesses.end()}), profiling_advice(&kernel));
-  }
-  for (const std::string& what : unchecked) {
-    add(what, "run `compute-sanitizer --tool racecheck PROGRAM`");
   }
 }
 
@@ -117,7 +114,7 @@ bool has_estimated_registers(const KernelReport* kernel) {
 Entries unknowns_of(const Report& report, std::span<const KernelReport* const> kernels,
                     const Workbench& bench) {
   Entries unknowns;
-  for (const FileSummary& file : report.files) add_file(file, bench, unknowns);
+  for (const Gap& gap : report.gaps) add_file_gap(gap, bench, unknowns);
   for (const KernelReport* kernel : kernels) {
     if (is_skipped(*kernel)) add_kernel(*kernel, unknowns);
   }

@@ -67,18 +67,6 @@ Subject Workbench::subject_at(const std::string& path) const {
   return subject;
 }
 
-void Workbench::drop_profiles(Subject& subject) const {
-  CheckRequest& request = subject.request;
-  if (request.arch.empty() && subject.settings.arch.empty()) {
-    const std::string workspace =
-        request.use_stored_profiles ? workspace_with_runs(request.paths.front()) : "";
-    request.arch =
-        profiled_gpu(or_throw(load_profiles(subject.settings.profiles, workspace))).value_or("");
-  }
-  request.use_stored_profiles = false;
-  subject.settings.profiles.clear();
-}
-
 std::vector<std::string> Workbench::sources_of(const Subject& subject) const {
   const Settings& settings = subject.settings;
   Project project({.excludes = settings.exclude,

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "server/workspace/check/checker.h"
+#include "server/workspace/check/subject.h"
 #include "server/workspace/profiles/profile_store.h"
 
 namespace warpsight::mcp {
@@ -17,16 +17,6 @@ struct Premises {
   std::string root;  // without links; also the working folder
   JobRunner& runner;
   bool use_toolkit = true;
-};
-
-// One version of some source, and how to check it.
-struct Subject {
-  CheckRequest request;  // with one path, or a folder's chosen files
-  Settings settings;
-  UnsavedFiles unsaved;
-  std::vector<std::string> notes;  // what the root kept from it
-
-  Sources sources() const { return {unsaved, settings.limits.source_bytes}; }
 };
 
 // Its functions throw Error, and may be called on several threads.
@@ -44,10 +34,6 @@ class Workbench {
 
   // With the settings and the stored profiles that apply to the resolved `path`.
   Subject subject_at(const std::string& path) const;
-
-  // For versions that are to be compared: a profile describes at most one of them. The GPU that it
-  // names stays the target.
-  void drop_profiles(Subject& subject) const;
 
   // The CUDA sources that a check of it would take.
   std::vector<std::string> sources_of(const Subject& subject) const;

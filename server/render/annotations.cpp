@@ -7,10 +7,12 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 
+#include "protocol/spelling.h"
 #include "protocol/unicode.h"
+#include "server/render/gap_text.h"
 #include "server/render/review_text.h"
 #include "server/render/style.h"
-#include "server/render/text.h"
+#include "server/workspace/compare/identity.h"
 
 namespace warpsight {
 namespace {
@@ -64,21 +66,35 @@ json::array rdjson_suggestions(const Finding& finding) {
   return suggestions;
 }
 
+// These formats know only findings, so each kind of gap becomes a hint.
+std::vector<GroupedFinding> gap_hints(const Report& report) {
+  std::vector<GroupedFinding> hints;
+  for (const GapGroup& group : group_gaps(report)) {
+    GroupedFinding& hint = hints.emplace_back();
+    hint.rule = fmt::format("gap/{}", protocol::spelling(group.example->kind));
+    hint.range = group.example->range;
+    hint.message = describe_group(group);
+    hint.identity = {.id = text_digest(hint.rule)};
+  }
+  return hints;
+}
+
+// Gaps come before hints: a step of GitHub's shows only ten notices.
+std::vector<GroupedFinding> with_gaps(const Report& report) {
+  std::vector<GroupedFinding> findings = report.findings;
+  const std::vector<GroupedFinding> gaps = gap_hints(report);
+  findings.insert(std::ranges::find(findings, Severity::Hint, &Finding::severity), gaps.begin(),
+                  gaps.end());
+  return findings;
+}
+
 }  // namespace
 
 std::string render_github(const Review& review) {
   Sources sources = review.sources();
   const Report& report = review.report();
   std::string out;
-  // A step shows only ten notices, and no hint should crowd this one out.
-  std::string gaps;
-  if (std::ranges::any_of(report.kernels,
-                          [](auto& kernel) { return kernel.status != KernelStatus::Analyzed; })) {
-    gaps = fmt::format("::notice title=Warpsight::{}; `warpsight doctor` says why\n",
-                       describe_coverage(report));
-  }
-  for (const Finding& finding : report.findings) {
-    if (finding.severity == Severity::Hint) out += std::exchange(gaps, "");
+  for (const Finding& finding : with_gaps(report)) {
     const SourceRange range = utf16_range(finding.range, sources);
     out += fmt::format("::{} file={},line={},endLine={}{},title={}::{}\n",
                        by_severity(finding, {"error", "warning", "notice"}),
@@ -89,12 +105,12 @@ std::string render_github(const Review& review) {
                            : "",
                        github_property(finding.rule), github_message(full_message(finding)));
   }
-  return out + gaps;
+  return out;
 }
 
 std::string render_gitlab(const Review& review) {
   json::array entries;
-  for (const GroupedFinding& finding : review.report().findings) {
+  for (const GroupedFinding& finding : with_gaps(review.report())) {
     const SourceRange range = tidy_range(finding.range);
     entries.push_back(
         json::object{{"description", full_message(finding)},
@@ -114,7 +130,7 @@ std::string render_rdjson(const Review& review) {
                         {"range", rdjson_range(range)}};
   };
   json::array diagnostics;
-  for (const Finding& finding : review.report().findings) {
+  for (const Finding& finding : with_gaps(review.report())) {
     json::array related;
     for (const auto& [range, message] : finding.related) {
       related.push_back(

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "analyzers/model/units.h"
+#include "server/render/gap_text.h"
 #include "server/render/text.h"
 
 namespace warpsight {
@@ -27,9 +29,7 @@ std::vector<const Cause*> commonest_first(const Causes& causes) {
 
 class Doctor {
  public:
-  Doctor(const Report& report, const TextStyle& style) : report_(report), style_(style) {
-    for (const FileSummary& file : report.files) files_[file.file] = &file;
-  }
+  Doctor(const Report& report, const TextStyle& style) : report_(report), style_(style) {}
 
   std::string render() const {
     Causes unanalysed;
@@ -38,6 +38,9 @@ class Doctor {
       unanalysed[kernel.reason.value_or("no reason given")].push_back(
           fmt::format("{} ({})", printable(kernel.name), style_.place(kernel.range)));
     }
+    Causes gaps;
+    for (const GapGroup& group : gaps_beyond_reasons(report_))
+      gaps[describe_group(group)].push_back(style_.place(group.example->range));
     Causes missing;
     Causes errors;
     for (const FileSummary& file : report_.files) {
@@ -50,7 +53,7 @@ class Doctor {
       }
     }
     return setup() + section("Not analysed, or only in part", unanalysed, unanalysed.size()) +
-           section("Missing includes", missing, kMaxListed) +
+           section("Gaps", gaps, gaps.size()) + section("Missing includes", missing, kMaxListed) +
            section("First parse error of each file", errors, kMaxListed) +
            fmt::format("\n{}\n  {}\n", style_.paint(Ink::Bold, "What would help most"), advice());
   }
@@ -113,47 +116,46 @@ class Doctor {
     return out + rest("  ", causes.size() - ranked.size());
   }
 
-  // The step that may bring back a kernel that was not analysed.
-  std::string remedy(const KernelReport& kernel) const {
-    const auto file = files_.find(kernel.range.file);
-    const FileSummary* unit = file == files_.end() ? nullptr : files_.at(file->second->unit);
-    const std::string reason = kernel.reason.value_or("");
-    if (kernel.status == KernelStatus::Skipped && unit && !unit->failure) {
-      const std::vector<std::string>& missing = unit->missing_includes;
-      const auto named = std::ranges::find_if(
-          missing, [&](const std::string& name) { return reason.find(name) != std::string::npos; });
-      if (!missing.empty()) {
-        return fmt::format("Give the folder that holds {}, with -I or `include` in the settings",
-                           named == missing.end() ? missing.front() : *named);
-      }
-      if (!unit->errors.empty()) {
-        return fmt::format("Mend the first error, \"{}\", or give the build's flags with -p or -D",
-                           unit->errors.front().message);
+  // The remedy that the most kernel definitions wait for, of the gaps that `counts`.
+  template <class Counts>
+  std::optional<std::pair<std::string, int64_t>> commonest_remedy(Counts counts) const {
+    std::map<std::string, std::set<SourceRange>> remedies;
+    for (const KernelReport& kernel : report_.kernels) {
+      for (const Gap& gap : kernel.gaps) {
+        if (counts(gap)) remedies[gap.remedy].insert(kernel.range);
       }
     }
-    if (reason.find("limits.") != std::string::npos ||
-        reason.find("[limits]") != std::string::npos) {
-      return fmt::format("Raise the limit in .warpsight.toml that this names: \"{}\"", reason);
+    for (const Gap& gap : report_.gaps) {
+      if (gap.kind == GapKind::FileRefused && counts(gap)) remedies[gap.remedy].insert(gap.range);
     }
-    return {};
+    if (remedies.empty()) return std::nullopt;
+    const auto& [remedy, kernels] = *std::ranges::max_element(
+        remedies, {}, [](const auto& entry) { return entry.second.size(); });
+    std::string sentence = printable(remedy);
+    sentence.front() = static_cast<char>(std::toupper(sentence.front()));
+    return std::pair(sentence, std::ssize(kernels));
   }
 
   std::string advice() const {
-    Causes remedies;
-    int64_t assumed = 0;
-    for (const KernelReport& kernel : report_.kernels) {
-      if (kernel.status == KernelStatus::Analyzed) {
-        assumed += std::ranges::any_of(kernel.launches, [](const LaunchReport& launch) {
-          return launch.origin == LaunchOrigin::Assumed;
-        });
-      } else if (const std::string step = remedy(kernel); !step.empty()) {
-        remedies[step].push_back(kernel.name);
-      }
+    const int64_t assumed = std::ranges::count_if(report_.kernels, [](const KernelReport& kernel) {
+      return std::ranges::count(kernel.launches, LaunchOrigin::Assumed, &LaunchReport::origin) > 0;
+    });
+    // A template of which some instantiations were analysed is not lost.
+    const auto loses_kernel = [](const Gap& gap) {
+      return gap.kind != GapKind::InstantiationLimit &&
+             (info_of(gap.kind).status == KernelStatus::Skipped || gap.kind == GapKind::StepLimit ||
+              gap.kind == GapKind::UnseenCall || gap.kind == GapKind::NoValidLaunch);
+    };
+    if (const auto best = commonest_remedy(loses_kernel)) {
+      return fmt::format("{}. That may bring back {}.", best->first,
+                         format_count(best->second, "kernel"));
     }
-    if (!remedies.empty()) {
-      const Cause& best = *commonest_first(remedies).front();
-      return fmt::format("{}. That may bring back {}.", printable(best.first),
-                         format_count(std::ssize(best.second), "kernel"));
+    const auto is_ours_to_close = [](const Gap& gap) {
+      return !gap.setting.empty() || gap.kind == GapKind::Stub || gap.kind == GapKind::InactiveCode;
+    };
+    if (const auto best = commonest_remedy(is_ours_to_close)) {
+      return fmt::format("{}. That may close a gap in {}.", best->first,
+                         format_count(best->second, "kernel"));
     }
     if (report_.kernels.empty()) {
       return "No kernel was found. Name the folder that holds them, or the macros that enable "
@@ -179,7 +181,6 @@ class Doctor {
 
   const Report& report_;
   const TextStyle& style_;
-  std::map<std::string, const FileSummary*> files_;
 };
 
 }  // namespace

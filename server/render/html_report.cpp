@@ -4,6 +4,7 @@
 
 #include "analyzers/model/units.h"
 #include "server/render/escape.h"
+#include "server/render/gap_text.h"
 #include "server/render/kernel_text.h"
 #include "server/render/listing.h"
 #include "server/render/review_text.h"
@@ -114,6 +115,10 @@ class HtmlReport {
       if (kernel.status == KernelStatus::Analyzed) continue;
       out += fmt::format("<p>{}: {}</p>\n", style_.place(kernel.range),
                          html_message(describe_gap(kernel)));
+    }
+    for (const GapGroup& group : gaps_beyond_reasons(report_)) {
+      out += fmt::format("<p>{}: {}</p>\n", style_.place(group.example->range),
+                         html_message(describe_group(group)));
     }
     for (const std::string& note : report_.notes) out += "<p>" + html_message(note) + "</p>\n";
     return out;

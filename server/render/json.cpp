@@ -134,6 +134,43 @@ std::string render_json(const Review& review, const std::optional<PackedShard>& 
   return Writer(review.folder).document(std::move(root));
 }
 
+std::string render_json(const VersionComparison& comparison, const Report& after,
+                        const std::string& base_folder) {
+  json::object root{
+      {"schema", kSchema}, {"verdict", comparison.verdict.word()}, {"arch", after.arch}};
+  const auto side = [](const KernelReport* kernel) -> json::value {
+    if (!kernel) return nullptr;
+    return json::object{{"name", kernel->name},
+                        {"range", with_nulls(kernel->range)},
+                        {"status", with_nulls(kernel->status)},
+                        {"score", with_nulls(kernel->score)},
+                        {"gaps", with_nulls(kernel->gaps)}};
+  };
+  json::array kernels;
+  for (const KernelComparison& pair : comparison.pairs) {
+    Verdict verdict;
+    pair.add_to(verdict);
+    kernels.push_back(json::object{{"name", pair.kernel().name},
+                                   {"change", !pair.before  ? "added"
+                                              : !pair.after ? "removed"
+                                                            : verdict.word()},
+                                   {"before", side(pair.before)},
+                                   {"after", side(pair.after)},
+                                   {"figures", with_nulls(pair.figures)}});
+  }
+  root["kernels"] = std::move(kernels);
+  for (const auto& [key, findings] : {std::pair("new_findings", &comparison.added),
+                                      {"gone_findings", &comparison.gone},
+                                      {"hidden_findings", &comparison.hidden},
+                                      {"remaining_findings", &comparison.remaining}}) {
+    json::array& list = root[key].emplace_array();
+    for (const GroupedFinding* finding : *findings) list.push_back(with_nulls(*finding));
+  }
+  root["gaps"] = with_nulls(after.gaps);
+  root["notes"] = with_nulls(after.notes);
+  return Writer(base_folder).document(std::move(root));
+}
+
 std::string render_json(const Occupancy& occupancy) {
   return Writer("").document(with_nulls(occupancy));
 }

@@ -11,6 +11,7 @@
 #include "server/render/escape.h"
 #include "server/render/kernel_text.h"
 #include "server/render/pictures.h"
+#include "server/workspace/check/gap_summary.h"
 
 namespace warpsight {
 
@@ -171,6 +172,11 @@ std::string render_kernel_html(const Report& report, size_t index, const HtmlSty
     out += fmt::format("<div class=\"finding warning\"><b>{} analysed</b> {}</div>\n",
                        is_skipped(kernel) ? "not" : "partly",
                        html_message(kernel.reason.value_or("no reason given")));
+  }
+  for (const GapGroup& group : group_gaps(std::array{&kernel})) {
+    if (group.is_each_reason) continue;
+    out += fmt::format("<div class=\"finding hint\"><b>gap</b> {} {}</div>\n",
+                       style.place(group.example->range), html_message(describe(*group.example)));
   }
   if (!is_skipped(kernel)) {
     out += "<div class=\"tiles\">" + tile("score", describe_score(kernel.score)) +

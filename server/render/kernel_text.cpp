@@ -109,6 +109,9 @@ std::string render_kernel_details(const KernelReport& kernel, const TextStyle& s
   if (!kernel.score.left_out.empty()) {
     out += fmt::format("  left out of the score: {}\n", printable(joined(kernel.score.left_out)));
   }
+  for (const Gap& gap : kernel.gaps) {
+    out += fmt::format("  gap at {}: {}\n", style.place(gap.range), printable(describe(gap)));
+  }
   for (const LaunchReport& launch : kernel.launches) out += launch_details(launch, style);
   return out;
 }
@@ -182,6 +185,9 @@ std::string describe_occupancy(const Occupancy& occupancy) {
 }
 
 std::string describe_score(const Score& score) {
+  if (!score.overall && score.low && score.high)
+    return fmt::format("{} to {}{}", *score.low, *score.high,
+                       score.grade ? " " + *score.grade : "");
   if (!score.overall) return "unknown";
   return fmt::format("{} {}", *score.overall, score.grade.value_or(""));
 }

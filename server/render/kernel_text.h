@@ -30,7 +30,7 @@ std::string describe_roofline(const Roofline& roofline);
 // "50% (3 blocks an SM, limited by registers)"
 std::string describe_occupancy(const Occupancy& occupancy);
 
-// "61 C+", or "unknown"
+// "61 C+", "55 to 92", "91 to 97 A+", or "unknown"
 std::string describe_score(const Score& score);
 
 }  // namespace warpsight

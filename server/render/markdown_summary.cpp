@@ -3,6 +3,7 @@
 #include "analyzers/model/units.h"
 #include "protocol/spelling.h"
 #include "server/render/escape.h"
+#include "server/render/gap_text.h"
 #include "server/render/kernel_text.h"
 #include "server/render/review_text.h"
 #include "server/render/summary.h"
@@ -75,6 +76,10 @@ std::string kernel_table(const Review& review, const ReviewedTarget& target) {
 
 std::string gaps(const Review& review) {
   std::vector<std::string> items;
+  for (const GapGroup& group : gaps_beyond_reasons(review.report())) {
+    items.push_back(fmt::format("- {}: {}", place(group.example->range, review),
+                                markdown_message(describe_group(group))));
+  }
   for (const KernelReport& kernel : review.report().kernels) {
     if (kernel.status == KernelStatus::Analyzed) continue;
     items.push_back(fmt::format("- {}: {}",

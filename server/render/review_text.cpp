@@ -42,6 +42,8 @@ KernelRow row_of(const KernelComparison& pair) {
   if (!pair.same_stand_ins) remarks.emplace_back("other assumed sizes");
   if (kernel.status != KernelStatus::Analyzed) {
     remarks.emplace_back(is_skipped(kernel) ? "not analysed" : "partly analysed");
+  } else if (!kernel.gaps.empty()) {
+    remarks.emplace_back("has gaps");
   }
   KernelRow row{&kernel, pair.after != nullptr, joined(remarks)};
   for (const Metric metric : kColumnMetrics) row.cells.push_back(cell_of(pair, metric));
@@ -104,7 +106,7 @@ std::vector<KernelRow> kernel_rows(const Review& review, const ReviewedTarget& t
     rows.push_back(row_of(compare_kernels(&kernel, &kernel)));
   }
   std::ranges::stable_sort(rows, {}, [](const KernelRow& row) {
-    return std::pair(!row.kernel->score.overall, row.kernel->score.overall);
+    return std::pair(!row.kernel->score.low, row.kernel->score.low);
   });
   return rows;
 }

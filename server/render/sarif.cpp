@@ -7,6 +7,7 @@
 #include "protocol/unicode.h"
 #include "protocol/uri.h"
 #include "server/render/annotations.h"
+#include "server/render/gap_text.h"
 #include "server/render/review_text.h"
 #include "server/render/style.h"
 #include "server/workspace/review/budgets.h"
@@ -42,7 +43,7 @@ class SarifWriter {
 
   json::object run(std::string_view version) {
     for (const RuleInfo& rule : all_rules()) add_rule(rule);
-    for (const RuleInfo& rule : budget_rules()) add_rule(rule);
+    for (const RuleInfo& rule : review_rules()) add_rule(rule);
     const std::vector<GroupedFinding>& findings = review_.report().findings;
     json::array results;
     for (const GroupedFinding& finding :
@@ -148,6 +149,9 @@ class SarifWriter {
     for (const KernelReport& kernel : report.kernels) {
       if (kernel.status == KernelStatus::Analyzed) continue;
       add("warning", describe_gap(kernel))["locations"] = locations(kernel.range);
+    }
+    for (const GapGroup& group : gaps_beyond_reasons(report)) {
+      add("warning", describe_group(group))["locations"] = locations(group.example->range);
     }
     if (report.findings.size() > kMaxResults) {
       add("warning", "Only the worst " + std::to_string(kMaxResults) + " findings are listed");

@@ -8,6 +8,7 @@
 #include "analyzers/model/units.h"
 #include "protocol/spelling.h"
 #include "server/render/excerpt.h"
+#include "server/render/gap_text.h"
 #include "server/render/kernel_text.h"
 #include "server/render/profile_text.h"
 
@@ -65,7 +66,7 @@ class TextReport {
       paragraph(render_kernel_table(report_, style_));
     }
     paragraph(render_measured_time(report_, style_));
-    paragraph(not_analysed() + notes());
+    paragraph(not_analysed() + gaps() + notes());
     for (const std::string& text : remarks) out_ += printable(text) + "\n";
     return out_ + totals() + "\n" + describe_coverage(report_) + "\n";
   }
@@ -153,6 +154,16 @@ class TextReport {
     return out;
   }
 
+  std::string gaps() const {
+    std::string out;
+    for (const GapGroup& group : gaps_beyond_reasons(report_)) {
+      out += line(
+          group.example->range, Ink::Yellow, "gap",
+          fmt::format("{} [{}]", describe_group(group), protocol::spelling(group.example->kind)));
+    }
+    return out;
+  }
+
   std::string note(std::string_view text) const {
     return fmt::format("{} {}\n", style_.paint(Ink::Cyan, "note:"), text);
   }
@@ -161,10 +172,8 @@ class TextReport {
     std::string out;
     int64_t imperfect = 0;
     for (const FileSummary& file : report_.files) {
-      if (file.file != file.unit) continue;
-      if (file.failure) {
-        out += note(fmt::format("{}: {}", style_.path(file.file), printable(*file.failure)));
-      } else if (!file.errors.empty() || !file.missing_includes.empty()) {
+      if (file.file != file.unit || file.failure) continue;
+      if (!file.errors.empty() || !file.missing_includes.empty()) {
         // With no kernel, no reason above says what went wrong.
         if (style_.verbose || report_.kernels.empty()) out += parse_problems(file);
         ++imperfect;
@@ -201,7 +210,9 @@ class TextReport {
             style_.paint(ink_of(severity), format_count(count, protocol::spelling(severity))));
       }
     }
-    std::vector<std::string> parts{counts.empty() ? "No findings" : joined(counts)};
+    std::vector<std::string> parts{!counts.empty()            ? joined(counts)
+                                   : may_hide_faults(report_) ? "No findings in what was understood"
+                                                              : "No findings"};
     if (report_.suppressed > 0) parts[0] += fmt::format(" ({} ignored)", report_.suppressed);
 
     int safe = 0;
@@ -213,6 +224,7 @@ class TextReport {
     if (safe > 0) parts.push_back(fmt::format("--fix mends {}", safe));
     if (unsafe > 0) parts.push_back(fmt::format("--fix --unsafe-fixes mends {}", safe + unsafe));
     std::string score = fmt::format("score {} on {}", describe_score(report_.score), report_.arch);
+    if (report_.arch_is_default) score += ", the default target";
     if (report_.score.overall && !report_.score.left_out.empty()) {
       score += fmt::format(" (left out: {})", printable(joined(report_.score.left_out)));
     }
@@ -251,13 +263,19 @@ std::string describe_coverage(const Report& report) {
     return is_skipped(kernel) && analysed.contains(kernel.range);
   });
   const int64_t partial = count_status(report, KernelStatus::Partial);
-  return fmt::format("{} analysed, {}{} not analysed{}",
+  const int64_t with_gaps = std::ranges::count_if(report.kernels, [](const KernelReport& kernel) {
+    return kernel.status == KernelStatus::Analyzed && !kernel.gaps.empty();
+  });
+  const int64_t lost = std::ssize(lost_files(report));
+  return fmt::format("{} analysed{}, {}{} not analysed{}{}",
                      format_count(count_status(report, KernelStatus::Analyzed), "kernel"),
+                     with_gaps > 0 ? fmt::format(" ({} with gaps)", with_gaps) : "",
                      partial > 0 ? fmt::format("{} partly analysed, ", partial) : "",
                      count_status(report, KernelStatus::Skipped),
                      siblings > 0 ? fmt::format(" ({} of analysed templates)",
                                                 format_count(siblings, "further instantiation"))
-                                  : "");
+                                  : "",
+                     lost > 0 ? "; " + format_count(lost, "file") + " not analysed" : "");
 }
 
 }  // namespace warpsight

@@ -16,6 +16,7 @@ namespace {
 
 // How often one analysis may start again for want of a preamble.
 constexpr int kMostRestarts = 5;
+constexpr int kMostRetargets = 2;
 
 struct ChildAnswer {
   std::optional<ParseSettings> missing_preamble;
@@ -67,8 +68,25 @@ std::string Analyzer::answer(const Job& job, std::function<void(const std::strin
 
   preambles_.start_job(job);
   Stamps stamps;
-  FileReport report = analyze(job, [](const KernelSource&) { return true; }, stamps);
-  verify_fixes(job, files, report, [&](const Job& changed, const KernelFilter& wanted) {
+  const KernelFilter all = [](const KernelSource&) { return true; };
+  FileReport report = analyze(job, all, stamps);
+  // A newer target may enable code that needs a newer one still.
+  Job targeted = job;
+  for (int round = 0;
+       round < kMostRetargets && !report.needed_arch.empty() && report.needed_arch != targeted.gpu;
+       ++round) {
+    targeted.gpu = report.needed_arch;
+    targeted.gpu_is_default = round + 1 < kMostRetargets;
+    Stamps more;
+    FileReport again = analyze(targeted, all, more);
+    stamps.merge(more);
+    if (again.needed_arch.empty()) {
+      again.needed_arch = report.needed_arch;
+      again.needed_for = report.needed_for;
+    }
+    report = std::move(again);
+  }
+  verify_fixes(targeted, files, report, [&](const Job& changed, const KernelFilter& wanted) {
     if (on_draft) std::exchange(on_draft, nullptr)(encode_answer(without_fixes(report)));
     Stamps of_changed_text;
     return analyze(changed, wanted, of_changed_text);

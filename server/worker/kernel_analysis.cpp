@@ -7,11 +7,13 @@
 #include "analyzers/names/names.h"
 #include "analyzers/rules/bsgs.h"
 #include "analyzers/rules/figures.h"
+#include "analyzers/rules/gaps.h"
 #include "analyzers/rules/rules.h"
 #include "analyzers/rules/score.h"
 #include "analyzers/warp/registers.h"
 #include "analyzers/warp/stand_ins.h"
 #include "server/worker/launches.h"
+#include "server/worker/needed_target.h"
 #include "server/worker/remembered.h"
 
 namespace warpsight {
@@ -21,6 +23,8 @@ namespace {
 constexpr int64_t kWorkPerKernel = 50'000;
 constexpr int64_t kWorkPerLoweredInstruction = 500;
 constexpr int64_t kWorkPerStep = 2;
+// A template with no more instantiations than this has them all analysed, whatever they cost.
+constexpr size_t kHandful = 8;
 
 // What the job says of one kernel.
 struct Stated {
@@ -70,6 +74,7 @@ Registers registers_of(const Job& job, const KernelProgram& program,
     limit = static_cast<int>(
         std::clamp<int64_t>(kRegistersPerSm / threads / 8 * 8, 16, kMaxRegistersPerThread));
   }
+  if (program.max_registers) limit = std::min(*program.max_registers, kMaxRegistersPerThread);
   return estimate_registers(program, limit);
 }
 
@@ -97,7 +102,8 @@ class UnitAnalysis {
         gpu_(gpu),
         unit_(unit),
         contents_(unit.contents()),
-        stated_(match_stated(job_, contents_.kernels)) {}
+        stated_(match_stated(job_, contents_.kernels)),
+        needed_(gpu) {}
 
   FileReport run(const KernelFilter& wanted) {
     std::map<SourceRange, std::vector<size_t>> definitions;
@@ -110,14 +116,18 @@ class UnitAnalysis {
       std::map<std::string, int64_t> work;  // a macro defines many kernels in one place
       for (const size_t index : in_order_of_interest(instances)) {
         int64_t& spent = work[contents_.kernels[index].name];
-        const bool affordable =
-            spent < job_.limits.instantiation_work || !stated_[index].launches.empty();
+        const bool affordable = instances.size() <= kHandful ||
+                                spent < job_.limits.instantiation_work ||
+                                !stated_[index].launches.empty();
         reports[index] = analyze(index, affordable, spent);
+        derive_from_gaps(reports[index]);
+        needed_.add(reports[index]);
       }
     }
     FileReport report = std::move(contents_.report);
     for (auto& [index, kernel] : reports) report.kernels.push_back(std::move(kernel));
     drop_unsupported_bsgs(report.kernels);
+    if (job_.gpu_is_default) needed_.write_to(report);
     report.host_findings = check_host(contents_.host_faults);
     report.wants_callers_of.assign(wants_callers_.begin(), wants_callers_.end());
     std::ranges::sort(usage_errors_);
@@ -148,10 +158,10 @@ class UnitAnalysis {
     return ordered;
   }
 
-  const std::string& text_of(const std::string& file) {
-    static const std::string kNothing;
-    const std::optional<std::string>& text = files_.look(file).text;
-    return text ? *text : kNothing;
+  const SourceText& text_of(const std::string& file) {
+    const auto known = texts_.find(file);
+    if (known != texts_.end()) return known->second;
+    return texts_.emplace(file, files_.text_of(file)).first->second;
   }
 
   void note_open_launch(const KernelSource& source, const LaunchSite& site) {
@@ -163,10 +173,15 @@ class UnitAnalysis {
     }
   }
 
-  // Fills kernel.runs, or returns why not.
-  std::string evaluate_runs(const RememberedPlan& plan, KernelFacts& kernel, int64_t& work) const {
-    if (const std::string error = shape_error(kernel.launch); !error.empty())
-      return "the launch is invalid";
+  // Fills kernel.runs. A launch that the GPU would refuse has none, and leaves nothing open.
+  std::optional<Gap> evaluate_runs(const RememberedPlan& plan, KernelFacts& kernel,
+                                   int64_t& work) const {
+    if (!has_valid_shape(kernel.launch)) {
+      if (kernel.launch.block_known) return std::nullopt;
+      return make_gap(GapKind::NoValidLaunch, kernel.site.range,
+                      "no valid block size was found for its launch");
+    }
+    std::optional<Gap> gap;
     // Totals under stand-ins mean little, so those are never worth an exhaustive run.
     const bool exhaustive =
         job_.exhaustive && kernel.launch.grid_known && kernel.launch.block_known;
@@ -174,22 +189,21 @@ class UnitAnalysis {
     for (int set = 0; set < kStandInSets; ++set) {
       const ConcreteLaunch launch =
           set == 0 ? kernel.launch : plan.stand_ins(kernel.site, kernel.terms, set);
-      if (!shape_error(launch).empty()) continue;
-      // A later set can only confirm the faults of the first.
-      const bool has_faults = !kernel.runs.empty() && !kernel.runs.front().faults.empty();
-      LaunchFacts run = plan.facts(
-          launch, kernel.runs.empty() ? effort : Effort{false, job_.limits.steps, has_faults});
+      if (!has_valid_shape(launch)) continue;
+      LaunchFacts run = plan.facts(launch, set == 0 ? effort : Effort{false, job_.limits.steps});
       work += exhaustive ? 0 : kWorkPerStep * run.steps;
-      if (!run.finished) {
-        kernel.runs.clear();
-        return fmt::format("evaluation ran out of steps; raise {} under [limits]",
-                           exhaustive && set == 0 ? "exhaustive_steps" : "steps");
+      if (!run.finished && !gap) {
+        gap = limit_gap(GapKind::StepLimit, kernel.range, "evaluation ran out of steps",
+                        exhaustive && set == 0 ? "exhaustive_steps" : "steps");
       }
-      const bool settled = launch.assumptions.empty() && !run.used_data;
+      // Without counts, a further set could only confirm faults.
+      const bool settled =
+          (launch.assumptions.empty() && !run.used_data) || (gap && run.faults.empty());
       kernel.runs.push_back(std::move(run));
       if (settled) break;
     }
-    return {};
+    if (gap) kernel.cut_runs = std::exchange(kernel.runs, {});
+    return gap;
   }
 
   // A launch's sizes can be judged without the kernel's code.
@@ -200,12 +214,10 @@ class UnitAnalysis {
     for (const LaunchSite& site :
          choose_launches(source, plan.plan(), {}, contents_.terms, usage_errors_)) {
       const KernelFacts kernel = facts_for(source, plan, site);
-      std::vector<Finding> findings = check_launch(kernel);
-      std::erase_if(findings,
-                    [](const Finding& finding) { return finding.rule != "invalid-launch"; });
+      std::vector<Finding> findings = check_validity(kernel);
       for (Finding& finding : findings) finding.kernel = report.name;
       merge(report.findings, std::move(findings));
-      if (!list_launches) continue;
+      if (!list_launches || site.past_limit) continue;
       LaunchReport& launch = report.launches.emplace_back(report_launch(kernel, ""));
       launch.registers.evidence = Evidence::Unknown;
       launch.shared_bytes = "unknown";
@@ -223,8 +235,44 @@ class UnitAnalysis {
         .thresholds = job_.thresholds,
         .range = source.range,
         .assumed_instantiation = source.assumed_instantiation,
-        .text_of = [this](const std::string& file) -> const std::string& { return text_of(file); },
+        .text_of = [this](const std::string& file) -> const SourceText& { return text_of(file); },
         .launch = plan.stand_ins(site, contents_.terms, 0)};
+  }
+
+  void analyze_launch(const RememberedPlan& plan, KernelFacts& kernel, int64_t& work,
+                      KernelReport& report) {
+    const LaunchSite& site = kernel.site;
+    if (site.past_limit) {
+      std::vector<Finding> findings = check_validity(kernel);
+      if (findings.empty()) {
+        report.gaps.push_back(limit_gap(GapKind::LaunchLimit, site.range,
+                                        "this launch is valid, but was not run", "launches"));
+      }
+      return merge(report.findings, std::move(findings));
+    }
+    const std::optional<Gap> not_run = evaluate_runs(plan, kernel, work);
+    LaunchReport& launch = report.launches.emplace_back(
+        report_launch(kernel, not_run ? describe(*not_run) : "the launch is invalid"));
+    std::vector<Finding> findings = check_launch(kernel);
+    const Score score = launch_score(kernel, launch, findings);
+    report.score = report.launches.size() == 1 ? score : worse_score(report.score, score);
+
+    std::vector<Gap> gaps = program_gaps(kernel.program);
+    std::ranges::move(launch_gaps(kernel, findings), std::back_inserter(gaps));
+    if (not_run) gaps.push_back(*not_run);
+    launch.unchecked = describe_open_races(gaps);
+    for (const int field : site.varied_fields) {
+      if (!plan.plan().fields[field].needed) continue;
+      gaps.push_back(make_gap(
+          GapKind::LaunchLimit, site.range,
+          fmt::format(
+              "of the launches here that differ in `{}`, only the first few and the last were run",
+              kernel.program.fields[field].name)));
+      break;
+    }
+    std::ranges::move(gaps, std::back_inserter(report.gaps));
+    if (!report.bsgs) report.bsgs = recognise_bsgs(kernel, report.name);
+    merge(report.findings, std::move(findings));
   }
 
   KernelReport analyze(size_t index, bool affordable, int64_t& work) {
@@ -233,24 +281,24 @@ class UnitAnalysis {
                         .symbol = source.symbol,
                         .range = source.range,
                         .definition = source.definition};
-    const Result<KernelProgram> program =
+    const OrGap<KernelProgram> program =
         affordable ? remembered_program(unit_, index, memo_)
-                   : Error{
-                         "other instantiations stand for it; name it with --launch, or raise "
-                         "instantiation_work under [limits]"};
+                   : limit_gap(GapKind::InstantiationLimit, source.range,
+                               "other instantiations stand for it", "instantiation_work");
     if (!program) {
-      report.status = KernelStatus::Skipped;
-      report.reason = program.error().message;
+      report.gaps = {program.error()};
       work += kWorkPerKernel;
       check_shapes(source, affordable, report);
       return report;
     }
     report.complexity = complexity_of(*program);
     work += kWorkPerKernel + kWorkPerLoweredInstruction * report.complexity->instructions;
-    if (!program->unmodelled.empty()) {
-      report.status = KernelStatus::Partial;
-      report.reason = "not modelled: " + program->unmodelled.front();
-    }
+    needed_.add(report.name, *program);
+    // A launch that the user states replaces those of the source, found or not.
+    const auto replaces = [](const StatedLaunch* launch) {
+      return launch->origin == LaunchOrigin::User && launch->block;
+    };
+    if (std::ranges::none_of(stated_[index].launches, replaces)) report.gaps = source.gaps;
     const RememberedPlan plan(*program, memo_);
     const StatedResources& resources = stated_[index].resources;
     const Registers registers = registers_of(job_, *program, resources);
@@ -262,25 +310,9 @@ class UnitAnalysis {
       kernel.compiled = resources;
       kernel.static_shared_bytes =
           resources.static_shared_bytes.value_or(program->static_shared_bytes);
-      const std::string why_unknown = evaluate_runs(plan, kernel, work);
-      if (!why_unknown.empty() &&
-          (shape_error(kernel.launch).empty() || !kernel.launch.block_known)) {
-        report.status = KernelStatus::Partial;
-        report.reason =
-            shape_error(kernel.launch).empty()
-                ? why_unknown
-                : "no valid block size was found for its launch; state one with --launch";
-      }
-      report.launches.push_back(report_launch(kernel, why_unknown));
-      std::vector<Finding> findings = check_launch(kernel);
-      const Score score = launch_score(kernel, report.launches.back(), findings);
-      if (report.launches.size() == 1 ||
-          (score.overall && score.overall < report.score.overall.value_or(101)))
-        report.score = score;
-      if (!report.bsgs) report.bsgs = recognise_bsgs(kernel, report.name);
-      merge(report.findings, std::move(findings));
+      needed_.add(report.name, *program, site, contents_.terms);
+      analyze_launch(plan, kernel, work, report);
     }
-    if (!program->unmodelled.empty()) report.score.left_out.push_back(program->unmodelled.front());
     for (Finding& finding : report.findings) finding.kernel = report.name;
     return report;
   }
@@ -292,6 +324,8 @@ class UnitAnalysis {
   ParsedUnit& unit_;
   UnitContents& contents_;
   std::vector<Stated> stated_;
+  NeededTarget needed_;
+  std::map<std::string, SourceText> texts_;
   std::set<std::string> wants_callers_;
   std::vector<std::string> usage_errors_;
 };
@@ -301,11 +335,12 @@ class UnitAnalysis {
 void analyze_unit(const UnitInput& input, const KernelFilter& wanted, Memo& memo,
                   const std::function<void(FileReport)>& deliver) {
   const Job& job = input.job;
-  const auto failed = [&](const Error& error) {
-    deliver({.file = job.file, .errors = {{{job.file, 1, 1, 1, 1}, error.message}}});
+  const auto failed = [&](const Gap& gap) {
+    deliver({.file = job.file, .errors = {{gap.range, describe(gap)}}, .gaps = {gap}});
   };
   const Result<Gpu> gpu = find_gpu(job.gpu);
-  if (!gpu) return failed(gpu.error());
+  if (!gpu)
+    return failed(make_gap(GapKind::FileFailed, {job.file, 1, 1, 1, 1}, gpu.error().message));
   std::set<std::string> instantiations;
   const auto ask_for = [&](const std::string& name) {
     if (has_template_arguments(name) && !source_spelling(name).empty())

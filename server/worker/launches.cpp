@@ -82,6 +82,8 @@ LaunchSite stated_site(const KernelSource& kernel, const StatedLaunch& stated,
   if (const LaunchSite* source = nearest(kernel, stated, terms)) {
     site = *source;
     site.grid_range = site.block_range = std::nullopt;
+    site.past_limit = false;
+    site.varied_fields.clear();
   } else if (!kernel.launches.empty()) {
     site.range = kernel.launches.front().range;
     const auto alike = std::ranges::find_if(kernel.launches, [&](const LaunchSite& other) {
@@ -103,9 +105,27 @@ LaunchSite stated_site(const KernelSource& kernel, const StatedLaunch& stated,
   }
   if (stated.dynamic_shared_bytes)
     set_size(site.dynamic_shared_bytes, *stated.dynamic_shared_bytes, 64);
-  if (stated.origin == LaunchOrigin::Profile) site.opt_in_known = false;  // it ran
+  if (stated.origin == LaunchOrigin::Profile) {  // it ran
+    site.opt_in_known = false;
+    site.cooperative.reset();
+  }
   site.arguments.resize(program.fields.size());
   return site;
+}
+
+// A kernel with __block_size__ is launched with a grid alone, or with a block of 1.
+void apply_block_size(const KernelProgram& program, LaunchSite& site, Terms& terms) {
+  if (!program.block_size) return;
+  const bool left_out = std::ranges::all_of(
+      site.block, [&](Term size) { return terms.value(size).value_or(1) == 1; });
+  for (int axis = 0; axis < 3; ++axis) {
+    if (left_out) site.block[axis] = terms.constant((*program.block_size)[axis], 32);
+    Term& blocks = site.grid[axis];
+    if (!program.grid_counts_clusters || site.origin != LaunchOrigin::Source || blocks == 0)
+      continue;
+    blocks = terms.make(Op::Mul, terms.bits(blocks), blocks,
+                        terms.constant((*program.cluster)[axis], terms.bits(blocks)));
+  }
 }
 
 }  // namespace
@@ -140,6 +160,7 @@ std::vector<LaunchSite> choose_launches(const KernelSource& kernel, const Kernel
       if (launch->dynamic_shared_bytes)
         site.dynamic_shared_bytes = terms.constant(*launch->dynamic_shared_bytes, 64);
     }
+    apply_block_size(program, site, terms);
     complete_site(plan, site, terms);
   }
   return sites;

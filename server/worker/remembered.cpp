@@ -52,7 +52,7 @@ KernelProgram placed(MovableProgram movable, const Landmarks& landmarks) {
 
 // The site with the terms that it uses, numbered as if the unit had no others.
 std::string site_key(LaunchSite site, const Terms& terms) {
-  std::vector<Term*> uses{&site.dynamic_shared_bytes, &site.opt_in_bytes};
+  std::vector<Term*> uses{&site.dynamic_shared_bytes};
   for (const std::span<Term> list : {std::span<Term>(site.grid), std::span<Term>(site.block),
                                      std::span(site.arguments), std::span(site.conditions)}) {
     for (Term& term : list) uses.push_back(&term);
@@ -81,17 +81,14 @@ std::string site_key(LaunchSite site, const Terms& terms) {
 
 }  // namespace
 
-Result<KernelProgram> remembered_program(ParsedUnit& unit, size_t kernel, Memo& memo) {
+OrGap<KernelProgram> remembered_program(ParsedUnit& unit, size_t kernel, Memo& memo) {
   const std::optional<std::string> recipe = unit.recipe(kernel);
   if (!recipe) return unit.lower(kernel);
   if (auto known = memo.find<MovableProgram>(*recipe)) {
     return placed(std::move(*known), unit.landmarks());
   }
-  Result<KernelProgram> program = unit.lower(kernel);
-  // These messages have line numbers in their text.
-  if (program && program->unmodelled.empty() && program->unmodelled_sync.empty()) {
-    memo.add(*recipe, lifted(*program, unit.landmarks()));
-  }
+  OrGap<KernelProgram> program = unit.lower(kernel);
+  if (program) memo.add(*recipe, lifted(*program, unit.landmarks()));
   return program;
 }
 

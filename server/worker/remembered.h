@@ -8,7 +8,7 @@
 namespace warpsight {
 
 // As unit.lower(kernel).
-[[nodiscard]] Result<KernelProgram> remembered_program(ParsedUnit& unit, size_t kernel, Memo& memo);
+[[nodiscard]] OrGap<KernelProgram> remembered_program(ParsedUnit& unit, size_t kernel, Memo& memo);
 
 // Neither step reads a position, so a kernel that has only moved keeps its results.
 class RememberedPlan {

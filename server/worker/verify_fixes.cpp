@@ -5,9 +5,9 @@
 #include <set>
 #include <utility>
 
-#include "analyzers/model/units.h"
+#include "analyzers/model/source_text.h"
 #include "analyzers/names/names.h"
-#include "analyzers/rules/edits.h"
+#include "analyzers/rules/rules.h"
 
 namespace warpsight {
 namespace {
@@ -22,15 +22,17 @@ struct Standing {
   double fp64 = 0;
   int64_t blocks_per_sm = 0;
   int analyzed = 0;
-  int unchecked = 0;
+  std::set<std::pair<std::string, GapKind>> gaps;  // by kernel, those that may hide a fault
 
   void add(const KernelReport& kernel) {
     analyzed += kernel.status == KernelStatus::Analyzed;
     for (const Finding& finding : kernel.findings) {
       if (finding.severity != Severity::Hint) findings[finding.rule].insert(finding.range);
     }
+    for (const Gap& gap : kernel.gaps) {
+      if (hides_faults(gap)) gaps.emplace(kernel.name, gap.kind);
+    }
     for (const LaunchReport& launch : kernel.launches) {
-      unchecked += static_cast<int>(launch.unchecked.size());
       // An estimate of registers moves with any edit, so only shared memory is held to account.
       const bool by_registers =
           launch.occupancy && std::ranges::count(launch.occupancy->limiters, "registers") > 0;
@@ -51,27 +53,28 @@ bool contains(const SourceRange& outer, const SourceRange& inner) {
   return outer.file == inner.file && outer.line <= inner.line && inner.end_line <= outer.end_line;
 }
 
-// The counts before and after, or nothing if the fix fails.
-std::optional<std::string> try_fix(const Job& job, JobFiles& files, const Reanalyze& reanalyze,
-                                   const FileReport& report, const KernelReport& owner,
-                                   const Finding& finding, const Fix& fix) {
+// What some edits do to the kernels that they affect.
+struct Trial {
+  Standing before;
+  Standing after;
+  bool compiles = true;
+};
+
+Trial try_edits(const Job& job, JobFiles& files, const Reanalyze& reanalyze,
+                const FileReport& report, const KernelReport& owner, const Fix& fix,
+                const FixTerms& terms) {
   Job changed = job;
   std::map<std::string, std::vector<TextEdit>> edits;
-  int line = finding.range.line;
-  for (const TextEdit& edit : fix.edits) {
-    edits[edit.range.file].push_back(edit);
-    if (edit.range.file == finding.range.file && edit.range.line <= finding.range.line)
-      line += static_cast<int>(std::ranges::count(edit.text, '\n'));
-  }
+  for (const TextEdit& edit : fix.edits) edits[edit.range.file].push_back(edit);
   for (auto& [file, list] : edits)
-    changed.unsaved[file] = edited(files.text_of(file), std::move(list));
+    changed.unsaved[file] = edited_text(SourceText(files.text_of(file)), std::move(list));
 
   // An edit outside the kernel may touch any other. One instantiation stands for a template, of
   // which there can be hundreds.
-  const bool launch = finding.rule == "invalid-launch";
-  const bool local = launch || std::ranges::all_of(fix.edits, [&](const TextEdit& edit) {
-                       return contains(owner.definition, edit.range);
-                     });
+  const bool local =
+      terms.starts_kernel || std::ranges::all_of(fix.edits, [&](const TextEdit& edit) {
+        return contains(owner.definition, edit.range);
+      });
   const auto affected = [&](const auto& kernel) {
     const bool same_definition =
         kernel.range.file == owner.range.file && kernel.range.line == owner.range.line;
@@ -79,64 +82,85 @@ std::optional<std::string> try_fix(const Job& job, JobFiles& files, const Reanal
                            : !local && !has_template_arguments(kernel.symbol);
   };
   const FileReport result = reanalyze(changed, affected);
-  Standing before;
-  Standing after;
+  Trial trial{.compiles = result.errors.size() <= report.errors.size()};
   for (const KernelReport& kernel : report.kernels) {
-    if (affected(kernel)) before.add(kernel);
+    if (affected(kernel)) trial.before.add(kernel);
   }
-  for (const KernelReport& kernel : result.kernels) after.add(kernel);
+  for (const KernelReport& kernel : result.kernels) trial.after.add(kernel);
+  return trial;
+}
 
+bool mends(Trial& trial, const Finding& finding, const Fix& fix, const FixTerms& terms) {
+  auto& [before, after, compiles] = trial;
+  int line = finding.range.line;
+  for (const TextEdit& edit : fix.edits) {
+    if (edit.range.file == finding.range.file && edit.range.line <= finding.range.line)
+      line += static_cast<int>(std::ranges::count(edit.text, '\n'));
+  }
   const auto remains = [&](const SourceRange& range) {
     return range.file == finding.range.file && range.line == line;
   };
-  const size_t were = before.findings[finding.rule].size();
-  const size_t are = after.findings[finding.rule].size();
-  if (result.errors.size() > report.errors.size() || after.analyzed < before.analyzed ||
-      are >= were || after.unchecked > before.unchecked ||
+  if (!compiles || after.analyzed < before.analyzed ||
+      after.findings[finding.rule].size() >= before.findings[finding.rule].size() ||
+      (after.gaps.size() > before.gaps.size() && !terms.starts_kernel) ||
       std::ranges::any_of(after.findings[finding.rule], remains)) {
-    return std::nullopt;
+    return false;
   }
-  // A launch that failed did no work, so what it does now is nothing worse; nor is it ours to mend.
+  // A kernel that starts at last may be slow, but must not go wrong.
   for (const auto& [rule, ranges] : after.findings) {
-    if (ranges.size() > before.findings[rule].size() && (!launch || rule == "out-of-bounds"))
-      return std::nullopt;
+    const RuleInfo& info = *find_rule(rule);
+    const bool matters =
+        !terms.starts_kernel || (info.correctness && info.category == RuleCategory::Memory);
+    if (matters && ranges.size() > before.findings[rule].size()) return false;
   }
   constexpr double kSamplingNoise = 1.02;
-  if (!launch && finding.rule != "index-overflow" &&
-      (after.sectors > before.sectors * kSamplingNoise ||
-       after.wavefronts > before.wavefronts * kSamplingNoise ||
-       after.blocks_per_sm < before.blocks_per_sm)) {
-    return std::nullopt;
+  return terms.may_cost_more || (after.sectors <= before.sectors * kSamplingNoise &&
+                                 after.wavefronts <= before.wavefronts * kSamplingNoise &&
+                                 after.blocks_per_sm >= before.blocks_per_sm);
+}
+
+std::string effect_of(Trial& trial, const RuleInfo& rule) {
+  auto& [before, after, compiles] = trial;
+  switch (rule.fix.measure) {
+    case FixTerms::Measure::Wavefronts:
+      return fmt::format("shared wavefronts: {:.0f} before, {:.0f} after", before.wavefronts,
+                         after.wavefronts);
+    case FixTerms::Measure::Fp64:
+      return fmt::format("FP64 instructions: {:.0f} before, {:.0f} after", before.fp64, after.fp64);
+    case FixTerms::Measure::Findings: break;
   }
-  if (finding.rule == "bank-conflict")
-    return fmt::format("shared wavefronts: {:.0f} before, {:.0f} after", before.wavefronts,
-                       after.wavefronts);
-  if (finding.rule == "double-precision")
-    return fmt::format("FP64 instructions: {:.0f} before, {:.0f} after", before.fp64, after.fp64);
-  return fmt::format("{} findings: {} before, {} after", finding.rule, were, are);
+  const std::string id(rule.id);
+  return fmt::format("{} findings: {} before, {} after", id, before.findings[id].size(),
+                     after.findings[id].size());
 }
 
 }  // namespace
 
 void verify_fixes(const Job& job, JobFiles& files, FileReport& report, const Reanalyze& reanalyze) {
   int tries = job.verify_fixes ? kMostTries : 0;
-  // Instantiations share their findings, and so their fixes.
-  std::map<std::tuple<std::string, SourceRange, std::vector<TextEdit>>, std::optional<std::string>>
-      effects;
+  // Findings share edits, and instantiations share findings.
+  std::map<std::vector<TextEdit>, Trial> trials;
   for (KernelReport& kernel : report.kernels) {
     for (Finding& finding : kernel.findings) {
+      const RuleInfo& rule = *find_rule(finding.rule);
+      size_t fewest_left = std::numeric_limits<size_t>::max();
       for (Fix& fix : std::exchange(finding.fixes, {})) {
         // Many units include a header, and only its owner need try its fixes.
         const std::string& file = fix.edits.front().range.file;
         const bool owned = file == job.file || std::ranges::count(job.owned_headers, file) > 0;
         if (finding.severity == Severity::Hint || !owned) break;
-        const auto [effect, added] = effects.try_emplace({finding.rule, finding.range, fix.edits});
-        if (added && tries-- > 0)
-          effect->second = try_fix(job, files, reanalyze, report, kernel, finding, fix);
-        if (!effect->second) continue;
-        fix.effect = *effect->second;
-        finding.fixes.push_back(std::move(fix));
-        break;
+        if (!trials.contains(fix.edits)) {
+          if (tries-- <= 0) continue;
+          trials[fix.edits] = try_edits(job, files, reanalyze, report, kernel, fix, rule.fix);
+        }
+        Trial& trial = trials[fix.edits];
+        const size_t left = trial.after.findings[finding.rule].size();
+        if (left >= fewest_left || !mends(trial, finding, fix, rule.fix)) continue;
+        fewest_left = left;
+        fix.effect = effect_of(trial, rule);
+        finding.fixes = {std::move(fix)};
+        // Candidates that are measured otherwise come ranked by that measure.
+        if (left == 0 || rule.fix.measure != FixTerms::Measure::Findings) break;
       }
     }
   }

@@ -7,8 +7,9 @@ namespace warpsight {
 
 using Reanalyze = std::function<FileReport(const Job& changed, const KernelFilter& wanted)>;
 
-// Leaves each finding at most one of its candidates, with the counts before and after. Each try
-// parses the file again, so only the first few warnings and errors of a file get one.
+// Leaves each finding the one of its candidates that mends the most, with the counts before and
+// after. Each try parses the file again, so only the first few warnings and errors of a file get
+// one.
 void verify_fixes(const Job& job, JobFiles& files, FileReport& report, const Reanalyze& reanalyze);
 
 }  // namespace warpsight

@@ -2,28 +2,43 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
+#include <clang/Basic/SourceManager.h>
 
 #include "analyzers/frontend/declarations.h"
 
 namespace warpsight {
 namespace {
 
-bool runs_on_host(const clang::FunctionDecl* function) {
-  return !is_kernel(function) &&
-         (!function->hasAttr<clang::CUDADeviceAttr>() || function->hasAttr<clang::CUDAHostAttr>());
-}
-
-bool is_launch_call(llvm::StringRef name) {
-  return name.starts_with("cudaLaunch") && name.contains("Kernel");
+bool spells_launch(const Parse& parse, const clang::FunctionDecl* function) {
+  const clang::FunctionDecl* pattern = function->getTemplateInstantiationPattern();
+  const clang::Stmt* body = (pattern ? pattern : function)->getBody();
+  if (!body) return false;
+  const clang::SourceManager& sources = parse.sources();
+  const clang::SourceRange range = sources.getExpansionRange(body->getSourceRange()).getAsRange();
+  const auto [file, begin] = sources.getDecomposedLoc(range.getBegin());
+  return range.isValid() && sources.getBufferData(file)
+                                .slice(begin, sources.getFileOffset(range.getEnd()))
+                                .contains("<<<");
 }
 
 bool is_runtime_event(llvm::StringRef name) {
   return name.starts_with("cudaMalloc") || name.starts_with("cudaMemcpy") ||
          name.starts_with("cudaMemset") || name.starts_with("cudaFree") ||
-         name == "cudaHostAlloc" || name == "cudaFuncSetAttribute";
+         name == "cudaHostAlloc" || name.ends_with("FuncSetAttribute");
 }
 
 }  // namespace
+
+bool runs_on_host(const clang::FunctionDecl* function) {
+  return !is_kernel(function) &&
+         (!function->hasAttr<clang::CUDADeviceAttr>() || function->hasAttr<clang::CUDAHostAttr>());
+}
+
+bool is_launch(const clang::CallExpr* call) {
+  const llvm::StringRef name = name_of(call->getDirectCallee());
+  return isa<clang::CUDAKernelCallExpr>(call) ||
+         (name.starts_with("cudaLaunch") && name.contains("Kernel"));
+}
 
 llvm::StringRef name_of(const clang::FunctionDecl* function) {
   if (!function || !function->getIdentifier()) return {};
@@ -65,8 +80,9 @@ bool CallGraph::is_external(const clang::FunctionDecl* function) const {
 }
 
 void CallGraph::add_callee(const clang::FunctionDecl* function, Summary& summary) {
-  if (!runs_on_host(function) || function->isDependentContext()) return;
-  if (!parse_.is_users(function->getLocation())) return;
+  if (function->isDependentContext() || !parse_.is_users(function->getLocation())) return;
+  if (is_kernel(function)) summary.kernels.push_back(function);
+  if (!runs_on_host(function) && !spells_launch(parse_, function)) return;
   if (const clang::FunctionDecl* definition = parse_.definition_of(function)) {
     summary.callees.push_back(definition);
   }
@@ -91,7 +107,7 @@ void CallGraph::scan(const clang::Stmt* statement, Summary& summary, bool only_r
     return;
   } else if (const auto* call = dyn_cast<clang::CallExpr>(statement)) {
     const clang::FunctionDecl* callee = call->getDirectCallee();
-    const bool launch = isa<clang::CUDAKernelCallExpr>(call) || is_launch_call(name_of(callee));
+    const bool launch = is_launch(call);
     const bool external = callee && is_external(callee);
     if (wanted_.empty() ? launch || is_runtime_event(name_of(callee)) ||
                               (external && callee->getReturnType()->isVoidType())
@@ -100,6 +116,7 @@ void CallGraph::scan(const clang::Stmt* statement, Summary& summary, bool only_r
     }
     summary.launches |= launch || (external && !wanted_.empty());
   }
+  summary.jumps |= isa<clang::BreakStmt, clang::ReturnStmt, clang::GotoStmt>(statement);
   const auto* unary = dyn_cast<clang::UnaryOperator>(statement);
   if (isa<clang::CallExpr, clang::ArraySubscriptExpr>(statement) ||
       (unary && unary->getOpcode() == clang::UO_Deref)) {
@@ -136,6 +153,19 @@ bool CallGraph::reaches(const Summary& from, bool launches_only) {
                     });
   }
   return entry->second;
+}
+
+std::vector<const clang::FunctionDecl*> CallGraph::kernels_reached(const Summary& from) {
+  std::vector<const Summary*> found{&from};
+  llvm::DenseSet<const Summary*> seen{&from};
+  std::vector<const clang::FunctionDecl*> kernels;
+  for (size_t i = 0; i < found.size(); ++i) {
+    llvm::append_range(kernels, found[i]->kernels);
+    for (const clang::FunctionDecl* callee : found[i]->callees) {
+      if (seen.insert(&summary(callee)).second) found.push_back(&summary(callee));
+    }
+  }
+  return kernels;
 }
 
 bool CallGraph::has_events(const Summary& summary) { return reaches(summary, false); }

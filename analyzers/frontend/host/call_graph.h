@@ -15,17 +15,21 @@ class CallGraph {
   struct Summary {
     std::vector<const clang::FunctionDecl*> callees;  // definitions
     std::vector<const clang::CallExpr*> events;       // launches, and calls of the runtime
+    std::vector<const clang::FunctionDecl*> kernels;  // that it names
     bool launches = false;
+    bool jumps = false;       // it has a break, a return or a goto
     bool scalar_only = true;  // no call, subscript or dereference
   };
 
-  // Host functions with bodies, templates as their instantiations: callers before callees.
+  // Host functions, and device code that launches, with bodies and templates as their
+  // instantiations: callers before callees.
   const std::vector<const clang::FunctionDecl*>& functions() const { return functions_; }
   const Summary& summary(const clang::FunctionDecl* definition);
   const Summary& summary(const clang::Stmt* statement);
 
   bool has_events(const Summary& summary);
   bool can_launch(const Summary& summary);
+  std::vector<const clang::FunctionDecl*> kernels_reached(const Summary& summary);
 
   // Variables of static storage that something in this unit may assign.
   const llvm::DenseSet<const clang::VarDecl*>& assigned() const { return assigned_; }
@@ -44,6 +48,9 @@ class CallGraph {
   std::map<std::pair<const Summary*, bool>, bool> reaches_;
   llvm::DenseSet<const clang::VarDecl*> assigned_;
 };
+
+bool runs_on_host(const clang::FunctionDecl* function);
+bool is_launch(const clang::CallExpr* call);
 
 // Without any version suffix; empty for an operator or a constructor.
 llvm::StringRef name_of(const clang::FunctionDecl* function);

@@ -7,8 +7,7 @@
 namespace warpsight {
 namespace {
 
-constexpr int64_t kEntrySteps = 400'000;
-constexpr int64_t kUnitSteps = 1'500'000;  // fewer than there are regions for objects
+constexpr int64_t kEntriesInFull = 4;  // a unit's steps, as a multiple of one entry's
 constexpr size_t kDeepestCall = 48;
 constexpr size_t kMostExternalCalls = 2'000;
 constexpr int kMostCallers = 8;
@@ -44,10 +43,17 @@ HostResults Machine::run() && {
       if (callee != function) called.insert(callee);
     }
   }
-  int64_t budget = kUnitSteps;
+  int64_t budget = kEntriesInFull * job_.limits.host_steps;
   const auto run_one = [&](const clang::FunctionDecl* function, const ExternalCall* caller) {
-    const int64_t allowed = steps_left_ = std::min(kEntrySteps, budget / 2);
+    const int64_t allowed = steps_left_ = std::min(job_.limits.host_steps, budget / 2);
     run_entry(function, caller);
+    if (steps_left_ <= 0) {
+      note_cut_short(function,
+                     limit_gap(GapKind::HostLimit, parse_.range_of(function->getLocation()),
+                               "`" + function->getNameAsString() +
+                                   "` was not followed to its end, so launches may be missing",
+                               "host_steps"));
+    }
     budget -= allowed - std::max<int64_t>(steps_left_, 0);
   };
   for (const clang::FunctionDecl* function : entries) {
@@ -58,6 +64,13 @@ HostResults Machine::run() && {
     for (const ExternalCall& caller : job_.callers) {
       if (caller.symbol == symbol && ++callers <= kMostCallers) run_one(function, &caller);
     }
+    if (callers > kMostCallers) {
+      Gap gap = make_gap(GapKind::HostLimit, parse_.range_of(function->getLocation()),
+                         "`" + function->getNameAsString() + "` was followed from only " +
+                             std::to_string(kMostCallers) + " of its calls in other files");
+      gap.remedy = "state the launches that matter";
+      note_cut_short(function, gap);
+    }
     const bool open = llvm::any_of(
         summary.events, [&](const clang::CallExpr* event) { return !reached_.contains(event); });
     if (open || (callers == 0 && !called.contains(function))) run_one(function, nullptr);
@@ -66,14 +79,22 @@ HostResults Machine::run() && {
   return std::move(results_);
 }
 
+void Machine::note_cut_short(const clang::FunctionDecl* entry, const Gap& gap) {
+  const auto kernels = graph_.kernels_reached(graph_.summary(entry));
+  for (const clang::FunctionDecl* kernel : kernels) results_.gaps.emplace_back(kernel, gap);
+  if (kernels.empty()) results_.gaps.emplace_back(nullptr, gap);
+}
+
 void Machine::run_entry(const clang::FunctionDecl* function, const ExternalCall* caller) {
   const Join start = memory_.open();
   statics_.clear();
   pure_results_.clear();
   from_main_ = function->isMain();
+  on_device_ = !runs_on_host(function);
   lost_a_free_ = false;
-  const std::string owner =
-      function->isExternallyVisible() && !from_main_ && !caller ? name_of(function).str() : "";
+  const std::string owner = function->isExternallyVisible() && !from_main_ && !caller && !on_device_
+                                ? name_of(function).str()
+                                : "";
   std::vector<Term> arguments;
   for (const clang::ParmVarDecl* parameter : function->parameters()) {
     const QualType type = parameter->getType();
@@ -94,7 +115,8 @@ void Machine::run_entry(const clang::FunctionDecl* function, const ExternalCall*
               .self = fresh(context_.VoidPtrTy, {.name = "this", .parameter_of = owner}),
               .result = fresh(context_.VoidPtrTy, {})};
   run_body(function, entry, arguments);
-  if (memory_.alive && steps_left_ > 0 && !lost_a_free_) find_leaks(start.objects, entry);
+  if (memory_.alive && steps_left_ > 0 && !lost_a_free_ && !on_device_)
+    find_leaks(start.objects, entry);
   memory_.rewind(start);
 }
 
@@ -171,8 +193,11 @@ void Machine::invoke(const clang::FunctionDecl* callee, const Expr* call, Term s
                      std::span<const Term> arguments, Term result) {
   if (!memory_.alive) return;
   const auto* method = dyn_cast_if_present<clang::CXXMethodDecl>(callee);
+  // Device code is followed only towards its launches.
+  const bool followed = callee && (!on_device_ || runs_on_host(callee) ||
+                                   llvm::is_contained(graph_.functions(), callee->getDefinition()));
   const clang::FunctionDecl* definition =
-      callee && !callee->isInvalidDecl() && !(method && method->isVirtual())
+      followed && !callee->isInvalidDecl() && !(method && method->isVirtual())
           ? parse_.definition_of(callee)
           : nullptr;
   const auto running = [&](const Frame* open) { return open->function == definition; };

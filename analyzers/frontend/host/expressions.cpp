@@ -77,7 +77,10 @@ Term Machine::variable(const clang::ValueDecl* declaration) {
   };
   if (is_written(global->getAttr<clang::CUDADeviceAttr>()) ||
       is_written(global->getAttr<clang::CUDAConstantAttr>())) {
-    object.buffer.residence = Residence::Managed;  // __managed__ looks the same here
+    const bool managed =
+        llvm::any_of(global->specific_attrs<clang::AnnotateAttr>(),
+                     [](auto* note) { return note->getAnnotation() == "__managed__"; });
+    object.buffer.residence = managed ? Residence::Managed : Residence::Symbol;
     return address;
   }
   // A constant of an enclosing function needs no capture, and so comes here too.

@@ -19,6 +19,7 @@ struct HostResults {
   std::vector<MemoryOperation> memory_operations;
   std::vector<HostFault> faults;
   std::vector<ExternalCall> external_calls;
+  std::vector<std::pair<const clang::FunctionDecl*, Gap>> gaps;  // of a kernel; null: of the file
 };
 
 HostResults run_host_code(Parse& parse, const Job& job, const Gpu& gpu, Terms& terms);

@@ -123,6 +123,16 @@ void HostMemory::close(Join& join) {
   join.ways.clear();
 }
 
+std::map<uint64_t, HostMemory::Slot> HostMemory::written_since(const Join& turn,
+                                                               const Join& join) const {
+  std::map<uint64_t, Slot> writes;
+  for (size_t i = turn.journal; i < journal_.size(); ++i) {
+    const uint64_t address = journal_[i].first;
+    if (region_of(address) - kFirstHostRegion < join.objects) writes[address] = slot_at(address);
+  }
+  return writes;
+}
+
 void HostMemory::forget_since(const Join& join) {
   for (size_t i = join.journal, end = journal_.size(); i < end; ++i) {
     const uint64_t address = journal_[i].first;

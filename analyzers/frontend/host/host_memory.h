@@ -71,6 +71,8 @@ class HostMemory {
   void leave(Join& join);         // the present way goes to `join`, and ends here
   void rewind(const Join& join);  // starts another way from where `join` was opened
   void close(Join& join);
+  // What was written since `turn` was opened, to objects that are older than `join`.
+  std::map<uint64_t, Slot> written_since(const Join& turn, const Join& join) const;
   void forget_since(const Join& join);  // whatever further iterations would write
   void keep_since(const Join& join);    // makes those writes hold on every way
 

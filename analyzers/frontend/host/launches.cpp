@@ -4,10 +4,20 @@
 namespace warpsight {
 namespace {
 
-constexpr int kMostDecisions = 4;      // about one launch's sizes
-constexpr size_t kMostLaunches = 32;   // of one kernel
-constexpr size_t kMostOfOneShape = 3;  // that differ in a number, as in a sweep over strides
+constexpr int kMostDecisions = 4;     // about one launch's sizes
+constexpr size_t kMostJudged = 1024;  // launches of one kernel, of which only some are run
+// Of launches that differ only in arguments, as in a sweep over strides: the first few and the
+// last.
+constexpr size_t kMostOfOneShape = 4;
 constexpr uint64_t kMaxDynamicSharedMemorySize = 8;  // of cudaFuncAttribute
+
+// The layout of cudaLaunchConfig_t and cudaLaunchAttribute, and the ids of cudaLaunchAttributeID.
+constexpr int64_t kAttributesOffset = 40;
+constexpr int64_t kAttributeCountOffset = 48;
+constexpr int64_t kAttributeBytes = 72;
+constexpr int64_t kAttributeValueOffset = 8;
+constexpr uint64_t kCooperative = 2;
+constexpr uint64_t kClusterDimension = 4;
 
 // What follows for other terms from `condition` being `holds`.
 void learn(Terms& terms, Term condition, bool holds, std::unordered_map<Term, Term>& facts) {
@@ -76,7 +86,7 @@ void Machine::chevron_launch(const clang::CUDAKernelCallExpr* call) {
   // In a lambda, which might run on the device, Clang puts two arguments before the sizes.
   const unsigned first = name_of(sizes->getDirectCallee()) == "cudaLaunchDevice" ? 2 : 0;
   if (sizes->getNumArgs() < first + 3) return;
-  LaunchSite site;
+  LaunchSite site{.cooperative = false};
   const auto read = [&](unsigned index, std::optional<SourceRange>& range) {
     const clang::SourceRange tokens = sizes->getArg(index)->getSourceRange();
     range = parse_.range_of(tokens);
@@ -90,6 +100,25 @@ void Machine::chevron_launch(const clang::CUDAKernelCallExpr* call) {
   });
 }
 
+void Machine::read_attributes(Term config, LaunchSite& site) {
+  const auto known = [&](Term address, QualType type) {
+    return terms_.value(load(address, type, [] { return "attrs"; }));
+  };
+  const auto count = known(add(config, kAttributeCountOffset), context_.UnsignedIntTy);
+  if (!count || *count > 16) return;
+  const Term list =
+      load(add(config, kAttributesOffset), context_.VoidPtrTy, [] { return "attrs"; });
+  site.cooperative = false;
+  for (int64_t i = 0; i < static_cast<int64_t>(*count); ++i) {
+    const auto id = known(add(list, i * kAttributeBytes), context_.IntTy);
+    const Term value = add(list, i * kAttributeBytes + kAttributeValueOffset);
+    if (id == kClusterDimension) site.cluster = known_size(terms_, read_size(value, "clusterDim"));
+    if (id && id != kCooperative) continue;
+    const auto flag = id ? known(value, context_.IntTy) : std::nullopt;
+    site.cooperative = flag ? std::optional(*flag != 0) : std::nullopt;
+  }
+}
+
 void Machine::runtime_launch(const clang::CallExpr* call, llvm::StringRef name) {
   LaunchSite site;
   const bool configured = name.contains("Ex");
@@ -100,7 +129,9 @@ void Machine::runtime_launch(const clang::CallExpr* call, llvm::StringRef name) 
     site.block = read_size(add(config, 12), "blockDim");
     site.dynamic_shared_bytes =
         load(add(config, 24), context_.LongTy, [] { return "dynamicSmemBytes"; });
+    read_attributes(config, site);
   } else {
+    site.cooperative = name.contains("Cooperative");
     site.grid = read_size(lvalue(call->getArg(1)), "gridDim");
     site.block = read_size(lvalue(call->getArg(2)), "blockDim");
     site.dynamic_shared_bytes = size_argument(call, 4);
@@ -146,6 +177,7 @@ void Machine::launch(const clang::CallExpr* call, Term kernel, LaunchSite site,
       site.callers.push_back(parse_.range_of(open->call->getSourceRange()));
   }
   site.conditions = memory_.path();
+  site.from_device = on_device_;
   // Code that did not compile may have set a size that looks like its initial 0.
   for (auto* size : {&site.grid, &site.block}) {
     for (Term& term : *size) {
@@ -223,34 +255,63 @@ void Machine::record(const clang::FunctionDecl* kernel, LaunchSite site) {
   }
   for (const Term argument : site.arguments) {
     const auto buffer = terms_.value(argument) ? buffer_of(argument) : std::nullopt;
-    if (buffer && terms_.bits(argument) == 64)
+    if (buffer && terms_.bits(argument) == 64 && !on_device_)
       site.buffers[region_of(*terms_.value(argument))] = *buffer;
   }
   // Unknowns are made anew on each way here, so launches are told apart by their known sizes.
   const auto shape = [&](const LaunchSite& of) {
     const auto usable = llvm::count_if(of.buffers, [](const auto& entry) {
-      return !entry.second.freed_at && entry.second.residence != Residence::Pageable;
+      return !entry.second.freed_at && entry.second.residence != Residence::Pageable &&
+             entry.second.residence != Residence::Symbol;
     });
     return std::tuple(of.range, known_size(terms_, of.grid), known_size(terms_, of.block),
-                      terms_.value(of.dynamic_shared_bytes), usable == std::ssize(of.buffers));
+                      terms_.value(of.dynamic_shared_bytes), usable == std::ssize(of.buffers),
+                      of.cluster);
   };
   std::vector<size_t>& seen = launches_of_[kernel];
   const auto is_symbol = [&](Term size) { return terms_[size].op == Op::Symbol; };
-  const auto is_number = [&](Term term) { return terms_.value(term) && !object_of(term); };
-  const auto agree = [&](Term a, Term b) { return a == b || !is_number(a) || !is_number(b); };
   size_t alike = 0;
   for (const size_t index : seen) {
-    const LaunchSite& other = results_.launches[index].site;
+    LaunchSite& other = results_.launches[index].site;
     // A wrapper that is run again without its callers can only know less.
     if (other.range == site.range && llvm::all_of(site.block, is_symbol)) return;
     if (shape(other) != shape(site)) continue;
-    if (++alike == kMostOfOneShape || std::ranges::equal(other.arguments, site.arguments, agree))
-      return;
+    std::vector<int> differing = differing_arguments(other, site);
+    if (differing.empty() || other.past_limit) return;
+    if (++alike < kMostOfOneShape) continue;
+    for (const int field : other.varied_fields) {
+      if (!llvm::is_contained(differing, field)) differing.push_back(field);
+    }
+    site.varied_fields = std::move(differing);
+    other = std::move(site);
+    ++variations_;
+    return;
   }
-  if (seen.size() >= kMostLaunches) return;
+  if (seen.size() == kMostJudged) {
+    results_.gaps.emplace_back(
+        kernel, make_gap(GapKind::LaunchLimit, site.range, "there are too many launches to judge"));
+    return;
+  }
+  site.past_limit = std::ssize(seen) >= job_.limits.launches;
   seen.push_back(results_.launches.size());
   results_.launches.push_back({kernel, std::move(site)});
   ++discoveries_;
+}
+
+// Those that are known in both. Pointers are alike if they lie as far into buffers of one size.
+std::vector<int> Machine::differing_arguments(const LaunchSite& a, const LaunchSite& b) {
+  std::vector<int> fields;
+  for (const auto [index, x, y] : llvm::enumerate(a.arguments, b.arguments)) {
+    if (x == y || !terms_.value(x) || !terms_.value(y)) continue;
+    const HostObject* first = object_of(x);
+    const HostObject* second = object_of(y);
+    const auto size = [&](const HostObject* object) { return terms_.value(object->buffer.bytes); };
+    const bool alike = first && second &&
+                       offset_of(*terms_.value(x)) == offset_of(*terms_.value(y)) &&
+                       (!size(first) || !size(second) || size(first) == size(second));
+    if (!alike) fields.push_back(static_cast<int>(index));
+  }
+  return fields;
 }
 
 void Machine::note_opt_in(const clang::CallExpr* call) {
@@ -267,15 +328,16 @@ void Machine::note_opt_in(const clang::CallExpr* call) {
 void Machine::settle_opt_ins() {
   for (const clang::FunctionDecl* function : graph_.functions()) {
     for (const clang::CallExpr* event : graph_.summary(function).events) {
-      lost_an_opt_in_ |=
-          !reached_.contains(event) && name_of(event->getDirectCallee()) == "cudaFuncSetAttribute";
+      lost_an_opt_in_ |= !reached_.contains(event) &&
+                         name_of(event->getDirectCallee()).ends_with("FuncSetAttribute");
     }
   }
   for (auto& [kernel, site] : results_.launches) {
     site.opt_in_known = !lost_an_opt_in_;
     for (const auto& [same, bytes] : llvm::make_range(opt_ins_.equal_range(kernel))) {
       site.opt_in_known &= terms_.value(bytes).has_value();
-      if (terms_.value(bytes) > terms_.value(site.opt_in_bytes)) site.opt_in_bytes = bytes;
+      const auto asked = static_cast<int64_t>(terms_.value(bytes).value_or(0));
+      if (!llvm::is_contained(site.opt_ins, asked)) site.opt_ins.push_back(asked);
     }
   }
 }

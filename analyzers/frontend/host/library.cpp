@@ -189,7 +189,7 @@ std::optional<Term> Machine::library_call(const clang::CallExpr* call,
       return success;
     }
   }
-  if (name.starts_with("cuda") && runtime_call(call, name)) return success;
+  if (name.starts_with("cu") && runtime_call(call, name)) return success;
   return math_call(call, name);
 }
 

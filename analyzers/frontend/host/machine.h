@@ -100,8 +100,13 @@ class Machine {
   void run_iteration(const LoopParts& loop);
   void run_undecided(const LoopParts& loop, Term test);
 
+  // last_turn.cpp
+  using Writes = std::map<uint64_t, HostMemory::Slot>;
+  bool run_last_turn(const LoopParts& loop, std::span<const Writes> turns);
+
   // calls.cpp
   void run_entry(const clang::FunctionDecl* function, const ExternalCall* caller);
+  void note_cut_short(const clang::FunctionDecl* entry, const Gap& gap);
   Term call(const clang::CallExpr* call, Term result = 0);  // a scalar, or a reference's address
   void call_function(const clang::CallExpr* call, const clang::FunctionDecl* callee, Term result);
   void construct(Term address, const clang::CXXConstructExpr* construct);
@@ -141,12 +146,14 @@ class Machine {
   void chevron_launch(const clang::CUDAKernelCallExpr* call);
   void runtime_launch(const clang::CallExpr* call, llvm::StringRef name);
   void note_opt_in(const clang::CallExpr* call);
+  void read_attributes(Term config, LaunchSite& site);
   std::array<Term, 3> read_size(Term address, const std::string& name);
   std::vector<const clang::FunctionDecl*> functions_in(Term pointer);
   void launch(const clang::CallExpr* call, Term kernel, LaunchSite site,
               const std::function<Term(unsigned, QualType)>& argument);
   void expand(Term kernel, LaunchSite site, std::unordered_map<Term, Term> facts, int decisions);
   void record(const clang::FunctionDecl* kernel, LaunchSite site);
+  std::vector<int> differing_arguments(const LaunchSite& a, const LaunchSite& b);
   void settle_opt_ins();
 
   Parse& parse_;
@@ -161,10 +168,12 @@ class Machine {
   std::vector<Frame*> frames_;
   Frame& frame() { return *frames_.back(); }
   bool from_main_ = false;  // so statics start with their initial values
+  bool on_device_ = false;  // the entry is device code, of which only the launches matter
   int64_t steps_left_ = 0;
   std::vector<int> loops_;  // the runs of loops now open
   int loop_runs_ = 0;
   int64_t discoveries_ = 0;  // new launches and operations so far
+  int64_t variations_ = 0;   // launches that took the place of another of their shape
   bool lost_a_free_ = false;
 
   llvm::DenseMap<const clang::Decl*, Term> statics_;  // and functions

@@ -7,6 +7,13 @@ namespace {
 // Whether an allocation has been freed is kept just before it, so that it follows branches.
 uint64_t freed_flag(uint64_t address) { return region_start(region_of(address)) - 1; }
 
+// From the start of the first row to the end of the last.
+Term extent_of_rows(Terms& terms, Term pitch, Term width, Term height) {
+  if (terms.value(height) == 0) return height;
+  const Term rows_before = terms.make(Op::Sub, 64, height, terms.constant(1, 64));
+  return terms.make(Op::Add, 64, terms.make(Op::Mul, 64, rows_before, pitch), width);
+}
+
 }  // namespace
 
 void Machine::fault(HostFault fault, const Expr* at, llvm::StringRef function) {
@@ -15,14 +22,14 @@ void Machine::fault(HostFault fault, const Expr* at, llvm::StringRef function) {
   const auto same = [&](const HostFault& seen) {
     return seen.kind == fault.kind && seen.range == fault.range;
   };
-  if (steps_left_ > 0 && memory_.alive && parse_.is_users(at->getExprLoc()) &&
+  if (steps_left_ > 0 && memory_.alive && !on_device_ && parse_.is_users(at->getExprLoc()) &&
       llvm::none_of(results_.faults, same)) {
     results_.faults.push_back(std::move(fault));
   }
 }
 
 void Machine::note_operation(const Expr* call, MemoryOperation operation, Term bytes) {
-  if (!parse_.is_users(call->getExprLoc()) || steps_left_ <= 0) return;
+  if (!parse_.is_users(call->getExprLoc()) || steps_left_ <= 0 || on_device_) return;
   operation.range = parse_.range_of(call->getSourceRange());
   operation.async = llvm::StringRef(operation.function).ends_with("Async");
   if (const auto known = terms_.value(bytes)) operation.bytes = static_cast<int64_t>(*known);
@@ -60,6 +67,8 @@ void Machine::check_use(const Expr* call, llvm::StringRef name, Term pointer, Te
   if (!buffer) return;
   if (buffer->freed_at)
     return fault({.kind = HostFaultKind::UseAfterFree, .buffer = *buffer}, call, name);
+  if (buffer->residence == Residence::Symbol && !name.contains("Symbol"))
+    return fault({.kind = HostFaultKind::SymbolAddress, .buffer = *buffer}, call, name);
   if (on_device && buffer->residence == (*on_device ? Residence::Pageable : Residence::Device)) {
     return fault({.kind = HostFaultKind::WrongSide, .buffer = *buffer}, call, name);
   }
@@ -180,10 +189,15 @@ void Machine::runtime_copy(const clang::CallExpr* call, llvm::StringRef name) {
     return way == crossing || way == CopyDirection::DeviceToDevice;
   };
   const Term offset = symbol ? size_argument(call, 3) : number(0);
-  check_use(call, name, form == "ToSymbol" ? terms_.make(Op::Add, 64, to, offset) : to, bytes,
+  const auto extent = [&](unsigned pitch) {
+    return rows ? extent_of_rows(terms_, size_argument(call, pitch), size_argument(call, 4),
+                                 size_argument(call, 5))
+                : bytes;
+  };
+  check_use(call, name, form == "ToSymbol" ? terms_.make(Op::Add, 64, to, offset) : to, extent(1),
             form == "ToSymbol" ? std::nullopt : side(CopyDirection::HostToDevice));
-  check_use(call, name, form == "FromSymbol" ? terms_.make(Op::Add, 64, from, offset) : from, bytes,
-            form == "FromSymbol" ? std::nullopt : side(CopyDirection::DeviceToHost));
+  check_use(call, name, form == "FromSymbol" ? terms_.make(Op::Add, 64, from, offset) : from,
+            extent(3), form == "FromSymbol" ? std::nullopt : side(CopyDirection::DeviceToHost));
   const bool crosses = way == CopyDirection::HostToDevice || way == CopyDirection::DeviceToHost;
   if (crosses && !loops_.empty() && !name.ends_with("Async"))
     fault({.kind = HostFaultKind::BlockingCopyInLoop}, call, name);
@@ -194,15 +208,18 @@ void Machine::runtime_copy(const clang::CallExpr* call, llvm::StringRef name) {
       for_each_object(slot->second.term, [](HostObject& object) { object.accounted_for = true; });
     }
   }
-  forget(to, static_cast<int64_t>(terms_.value(bytes).value_or(0)));
+  forget(to, static_cast<int64_t>(terms_.value(extent(1)).value_or(0)));
 }
 
 bool Machine::runtime_call(const clang::CallExpr* call, llvm::StringRef name) {
   const unsigned count = call->getNumArgs();
   if (name.starts_with("cudaLaunch") && name.contains("Kernel") && count >= 2) {
     runtime_launch(call, name);
-  } else if (name == "cudaFuncSetAttribute" && count == 3) {
+  } else if ((name.ends_with("FuncSetAttribute") || name == "cudaKernelSetAttributeForDevice") &&
+             count >= 3) {
     note_opt_in(call);
+  } else if ((name == "cudaGetFuncBySymbol" || name == "cudaGetKernel") && count == 2) {
+    store(rvalue(call->getArg(0)), context_.VoidPtrTy, rvalue(call->getArg(1)));
   } else if ((name.starts_with("cudaMalloc") || name == "cudaHostAlloc") && count >= 2) {
     runtime_allocate(call, name);
   } else if (name.starts_with("cudaFree") && count >= 1) {
@@ -215,11 +232,16 @@ bool Machine::runtime_call(const clang::CallExpr* call, llvm::StringRef name) {
                                                            size_argument(call, 4))
                                              : size_argument(call, 2);
     note_operation(call, {.kind = MemoryOperationKind::Set, .function = name.str()}, bytes);
-    if (bytes != 0) check_use(call, name, rvalue(call->getArg(0)), bytes, true);
-  } else if (name == "cudaHostRegister" && count >= 1) {
+    const Term extent = name.contains("2D")
+                            ? extent_of_rows(terms_, size_argument(call, 1), size_argument(call, 3),
+                                             size_argument(call, 4))
+                            : bytes;
+    if (bytes != 0) check_use(call, name, rvalue(call->getArg(0)), extent, true);
+  } else if ((name == "cudaHostRegister" || name == "cuMemHostRegister") && count >= 1) {
     for_each_object(rvalue(call->getArg(0)),
                     [](HostObject& object) { object.buffer.residence = Residence::Pinned; });
   } else {
+    lost_an_opt_in_ |= name == "cuKernelSetAttribute";
     lost_a_free_ |= name == "cudaDeviceReset" || name == "cudaThreadExit";
     return false;
   }

@@ -111,16 +111,21 @@ void Machine::run_loop(const LoopParts& loop) {
   loops_.push_back(++loop_runs_);
   const int64_t steps_at_start = steps_left_;
   bool finished = false;
+  std::vector<Writes> turns;
+  bool varies = false;  // the last turn launched with new arguments
   for (int iteration = 0, dull = 0; memory_.alive && !finished; ++iteration) {
+    const bool enough =
+        iteration == kMostIterations ||
+        (eventful ? dull >= kDullIterations && (graph_.can_launch(summary) || iteration >= 8) &&
+                        iteration >= 3
+                  : steps_at_start - steps_left_ > kPlainLoopSteps);
+    if (enough && eventful && !summary.jumps && run_last_turn(loop, turns)) break;
+    const Join turn = memory_.open();
     const bool tests = loop.condition && (loop.tests_first || iteration > 0);
     const Term test = tests ? condition(loop.condition) : number(1, 1);
     const auto known = memory_.decide(test);
     finished = known == false;
-    if (finished || iteration == kMostIterations ||
-        (eventful ? dull >= kDullIterations && (graph_.can_launch(summary) || iteration >= 8)
-                  : steps_at_start - steps_left_ > kPlainLoopSteps)) {
-      break;
-    }
+    if (finished || iteration == kMostIterations || (enough && !varies)) break;
     if (!known && !summary.scalar_only) {
       run_undecided(loop, test);
       break;
@@ -132,10 +137,21 @@ void Machine::run_loop(const LoopParts& loop) {
     }
     if (!known) branch(test, [] {}, [&] { memory_.leave(join); });
     const int64_t before = discoveries_;
+    const int64_t variations = variations_;
     run_iteration(loop);
+    varies = variations_ != variations;
+    if (eventful) turns.push_back(memory_.written_since(turn, join));
     dull = discoveries_ == before ? dull + 1 : 0;
   }
   if (!finished) memory_.forget_since(join);
+  // A launch that only some later turn makes is found with the counters unknown.
+  const auto is_missed = [&](const clang::CallExpr* event) {
+    return is_launch(event) && !reached_.contains(event);
+  };
+  if (!finished && memory_.alive && turns.size() >= 3 && llvm::any_of(summary.events, is_missed)) {
+    run_undecided(loop, number(1, 1));
+    memory_.forget_since(join);
+  }
   loops_.pop_back();
   frame().breaks = outer;
   memory_.close(join);

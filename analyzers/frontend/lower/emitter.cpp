@@ -1,6 +1,6 @@
 #include "analyzers/frontend/lower/emitter.h"
 
-#include <fmt/core.h>
+#include <algorithm>
 
 namespace warpsight {
 
@@ -22,6 +22,7 @@ std::optional<uint64_t> Emitter::value_of(Reg reg) const {
 
 void Emitter::effect(Instruction instruction) {
   instruction.site = site;
+  accounted += instruction.op >= Op::Access;
   program.blocks[block].code.push_back(instruction);
 }
 
@@ -82,6 +83,7 @@ Reg Emitter::special(std::string_view name) {
   if (name == "warpid") return read(SpecialRegister::WarpId);
   if (name == "activemask") return read(SpecialRegister::ActiveMask);
   if (name.starts_with("dynamic")) return read(SpecialRegister::DynamicSharedBytes);
+  if (name.find("cluster") != std::string_view::npos) needs_target(90, false, name);
   if (!name.starts_with("lanemask")) return opaque({}, 32, ValueKind::Integer);
 
   const Reg own = binary(Op::Shl, 64, constant(1), read(SpecialRegister::LaneId));
@@ -94,7 +96,9 @@ Reg Emitter::special(std::string_view name) {
 }
 
 void Emitter::warp_sync(Reg mask, bool exchanges) {
-  effect({.op = Op::WarpSync, .a = mask, .imm = exchanges});
+  effect({.op = Op::WarpSync,
+          .a = mask,
+          .imm = static_cast<int>(exchanges ? Meeting::Exchange : Meeting::Sync)});
   count(exchanges ? InstructionClass::Shared : InstructionClass::Waiting);
 }
 
@@ -103,13 +107,28 @@ void Emitter::barrier() {
   count(InstructionClass::Waiting);
 }
 
+void Emitter::fence() {
+  effect({.op = Op::Fence});
+  count(InstructionClass::Waiting);
+}
+
+void Emitter::exit(Reg condition) {
+  effect({.op = Op::Exit, .a = condition});
+  count(InstructionClass::Control);
+}
+
 Reg Emitter::shuffle(std::string_view mode, Reg mask, Reg value, Reg lane, Reg clamp,
-                     ValueKind kind) {
-  warp_sync(mask, true);
+                     ValueKind kind, Meeting meeting) {
   const ShuffleMode which = mode == "up"     ? ShuffleMode::Up
                             : mode == "down" ? ShuffleMode::Down
                             : mode == "bfly" ? ShuffleMode::Butterfly
                                              : ShuffleMode::Index;
+  effect({.op = Op::WarpSync,
+          .a = mask,
+          .b = meeting == Meeting::UsedShuffle ? lane : 0,
+          .c = meeting >= Meeting::Shuffle ? clamp : 0,
+          .imm = static_cast<int>(meeting) + 4 * static_cast<int>(which)});
+  count(InstructionClass::Shared);
   return emit({.op = Op::Shuffle,
                .bits = 32,
                .kind = kind,
@@ -161,16 +180,38 @@ void Emitter::count(InstructionClass kind, int instructions, int operations) {
   work.back().operations += operations;
 }
 
-void Emitter::unmodelled(const std::string& construct) {
-  program.unmodelled.push_back(
-      fmt::format("{} (line {})", construct, program.sites[site].range.line));
-  unmodelled_sync(construct);
+Reg Emitter::identity_of(std::span<const Reg> parts) {
+  if (parts.empty()) return 0;
+  if (std::ranges::count(parts, parts.front()) == std::ssize(parts)) return parts.front();
+  Reg mixed = 0;
+  for (const Reg part : parts) {
+    mixed = mixed == 0
+                ? part
+                : binary(Op::Add, 64, binary(Op::Mul, 64, mixed, constant(0x9E3779B1)), part);
+  }
+  return mixed;
+}
+
+void Emitter::gap(GapKind kind, std::string message) {
+  ++accounted;
+  SiteGap gap{kind, site, std::move(message)};
+  if (std::ranges::count(program.gaps, gap) == 0) program.gaps.push_back(std::move(gap));
 }
 
 void Emitter::unmodelled_sync(const std::string& construct) {
-  if (!program.unmodelled_sync.empty()) return;
-  program.unmodelled_sync =
-      fmt::format("{} (line {}) is not modelled", construct, program.sites[site].range.line);
+  ++accounted;
+  const auto is_on_line = [&](const SiteGap& gap) {
+    return gap.kind == GapKind::Synchronization &&
+           program.sites[gap.site].range == program.sites[site].range;
+  };
+  if (std::ranges::none_of(program.gaps, is_on_line))
+    gap(GapKind::Synchronization, construct + " is not modelled");
+}
+
+void Emitter::needs_target(int sm, bool specific, std::string_view instruction) {
+  LeastTarget& least = program.least_target;
+  if (std::pair(specific, sm) > std::pair(least.specific, least.sm))
+    least = {sm, specific, std::string(instruction)};
 }
 
 }  // namespace warpsight

@@ -28,22 +28,31 @@ class Emitter {
 
   // `name` is PTX's, such as "tid.x" or "lanemask_lt".
   Reg special(std::string_view name);
-  Reg shuffle(std::string_view mode, Reg mask, Reg value, Reg lane, Reg clamp, ValueKind kind);
+  Reg shuffle(std::string_view mode, Reg mask, Reg value, Reg lane, Reg clamp, ValueKind kind,
+              Meeting meeting = Meeting::Exchange);
   // `mode` is "ballot", "any", "all" or "uni".
   Reg vote(std::string_view mode, Reg mask, Reg predicate);
   void warp_sync(Reg mask, bool exchanges);
   void barrier();
+  void fence();
+  void exit(Reg condition);
   Reg shared_address(Reg window_offset);
 
   void access(MemoryAccess access, Reg address, Reg stored = 0, Reg predicate = 0);
   void count(InstructionClass kind, int instructions = 1, int operations = 0);
 
-  void unmodelled(const std::string& construct);
+  // A number that differs where any of `parts` does, to tell stored values apart.
+  Reg identity_of(std::span<const Reg> parts);
+
+  void gap(GapKind kind, std::string message);
   void unmodelled_sync(const std::string& construct);
+  void needs_target(int sm, bool specific, std::string_view instruction);
 
   KernelProgram& program;
   int block = 0;
   int site = 0;
+  // Operations on memory, synchronisations and gaps so far: whatever accounts for an instruction.
+  int64_t accounted = 0;
 
  private:
   std::map<uint64_t, Reg> constants_;

@@ -3,10 +3,9 @@
 
 #include "analyzers/frontend/parse.h"
 #include "analyzers/model/program.h"
-#include "analyzers/model/result.h"
 
 namespace warpsight {
 
-[[nodiscard]] Result<KernelProgram> lower_kernel(Parse& parse, const clang::FunctionDecl* kernel);
+[[nodiscard]] OrGap<KernelProgram> lower_kernel(Parse& parse, const clang::FunctionDecl* kernel);
 
 }  // namespace warpsight

@@ -1,5 +1,6 @@
 #include "analyzers/frontend/lower/optimize.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
@@ -22,6 +23,8 @@
 
 #include <map>
 
+#include "analyzers/frontend/lower/ptx_table.h"
+
 namespace warpsight {
 namespace {
 
@@ -41,6 +44,9 @@ constexpr unsigned kFewTrips = 64;  // with more, a loop must be half the size
 
 constexpr llvm::StringLiteral kTouchesMemory = "warpsight-touches-memory";
 
+// Followed by a type, this names a function that only keeps its argument from being deleted.
+constexpr llvm::StringLiteral kUse = "__warpsight_use.";
+
 bool is_private_or_constant(const llvm::Value* pointer, bool arguments_too) {
   llvm::SmallVector<const llvm::Value*> objects;
   llvm::getUnderlyingObjects(pointer, objects, nullptr, 0);
@@ -59,9 +65,14 @@ bool stays_private(const llvm::CallBase& call, bool arguments_too) {
   if (call.isInlineAsm()) {
     const llvm::StringRef text =
         llvm::cast<llvm::InlineAsm>(call.getCalledOperand())->getAsmString();
-    return !text.contains('[') && !text.contains("bar") && !text.contains("sync");
+    return llvm::all_of(llvm::split(text, ';'), [](llvm::StringRef statement) {
+      statement = statement.ltrim(" \t\r\n{}$()");
+      const llvm::StringRef name = statement.take_while(llvm::isAlnum);
+      return statement.empty() || statement.starts_with(".reg") || only_computes(name);
+    });
   }
   if (!callee || callee->hasFnAttribute(kTouchesMemory)) return false;
+  if (callee->getName().starts_with(kUse)) return true;
   if (callee->isIntrinsic() && callee->isConvergent()) return false;
   if (callee->isDeclaration() && !callee->isIntrinsic() && !callee->onlyAccessesArgMemory())
     return false;
@@ -81,6 +92,35 @@ bool touches_memory(const llvm::Function& function) {
                      });
 }
 
+// The loads behind a value that is only printed or asserted are made all the same.
+void keep_alive(llvm::Value* value, llvm::Instruction& before) {
+  if (isa<llvm::Constant>(value)) return;
+  std::string name = kUse.str();
+  llvm::raw_string_ostream(name) << *value->getType();
+  llvm::IRBuilder<> builder(&before);
+  llvm::FunctionCallee use =
+      before.getModule()->getOrInsertFunction(name, builder.getVoidTy(), value->getType());
+  auto* function = llvm::cast<llvm::Function>(use.getCallee());
+  function->setOnlyAccessesInaccessibleMemory();
+  function->setWillReturn();
+  function->setDoesNotThrow();
+  builder.CreateCall(use, {value});
+}
+
+// printf's arguments reach it as stores to the fields of a private struct.
+void remove_printf(llvm::CallInst& call) {
+  auto* list = call.arg_size() == 2 ? dyn_cast<llvm::AllocaInst>(call.getArgOperand(1)) : nullptr;
+  for (llvm::Instruction& step : *call.getParent()) {
+    auto* store = dyn_cast<llvm::StoreInst>(&step);
+    if (store && list && llvm::getUnderlyingObject(store->getPointerOperand()) == list &&
+        !store->getValueOperand()->getType()->isPointerTy()) {
+      keep_alive(store->getValueOperand(), step);
+    }
+  }
+  call.replaceAllUsesWith(llvm::Constant::getNullValue(call.getType()));
+  call.eraseFromParent();
+}
+
 // Says what library functions can touch, so that they do not stand between accesses that merge.
 void describe_library(llvm::Module& module) {
   for (llvm::Function& function : module) {
@@ -88,10 +128,7 @@ void describe_library(llvm::Module& module) {
     if (!function.isDeclaration()) continue;
     if (name == "vprintf" || name == "printf") {
       for (llvm::User* user : llvm::make_early_inc_range(function.users())) {
-        auto* call = dyn_cast<llvm::CallInst>(user);
-        if (!call) continue;
-        call->replaceAllUsesWith(llvm::Constant::getNullValue(call->getType()));
-        call->eraseFromParent();
+        if (auto* call = dyn_cast<llvm::CallInst>(user)) remove_printf(*call);
       }
     } else if (name == "__assertfail" || name == "__assert_fail") {
       function.setDoesNotReturn();
@@ -121,13 +158,29 @@ void mark_global_arguments(llvm::Function& kernel) {
   }
 }
 
+// Whether a block that ends the program first leaves something that others can see.
+bool has_last_words(const llvm::BasicBlock& block) {
+  return llvm::any_of(block, [](const llvm::Instruction& step) {
+    if (const auto* store = dyn_cast<llvm::StoreInst>(&step))
+      return !is_private_or_constant(store->getPointerOperand(), false);
+    const auto* call = dyn_cast<llvm::CallBase>(&step);
+    if (!call) return step.isAtomic();
+    const llvm::Function* callee = call->getCalledFunction();
+    if (callee && callee->getName() == "llvm.nvvm.exit") return true;
+    return !(callee && callee->isDeclaration() && call->doesNotReturn()) &&
+           !stays_private(*call, false);
+  });
+}
+
 // Assertions are taken to hold, so that lanes reconverge after them.
 void remove_traps(llvm::Function& function) {
   for (llvm::BasicBlock& block : function) {
     auto* branch = dyn_cast<llvm::BranchInst>(block.getTerminator());
     if (!branch || branch->isUnconditional()) continue;
     for (const unsigned way : {0U, 1U}) {
-      if (!isa<llvm::UnreachableInst>(branch->getSuccessor(way)->getTerminator())) continue;
+      const llvm::BasicBlock& arm = *branch->getSuccessor(way);
+      if (!isa<llvm::UnreachableInst>(arm.getTerminator()) || has_last_words(arm)) continue;
+      if (arm.size() > 1) keep_alive(branch->getCondition(), *branch);
       branch->setCondition(llvm::ConstantInt::getBool(function.getContext(), way == 1));
     }
   }

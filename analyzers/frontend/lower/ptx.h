@@ -1,5 +1,6 @@
-// Inline PTX. What touches memory, synchronises or commonly feeds an address is modelled; any
-// other statement is counted, and gives a result that is not known.
+// Inline PTX. What touches memory, synchronises or commonly feeds an address is modelled. A
+// statement that only computes is counted, and gives a result that is not known. Any other is a
+// gap.
 #pragma once
 
 #include "analyzers/frontend/lower/emitter.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <span>
 
 #include "analyzers/model/program.h"
@@ -25,6 +26,9 @@ struct SourceFacts {
   // Given a global's symbol or a private variable's name.
   std::function<void(const std::string&, MemoryObject&)> describe_object;
   std::vector<int64_t> parameter_addresses;
+  std::set<std::string> undefined;  // the symbols of users' functions that have no body here
+  // The library whose stub a file is, if its bodies are our invention; else empty.
+  std::function<std::string_view(std::string_view file)> stub_of;
 };
 
 }  // namespace warpsight

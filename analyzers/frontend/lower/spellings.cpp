@@ -3,8 +3,10 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/TypeLoc.h>
 #include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
 
 #include "analyzers/frontend/declarations.h"
+#include "analyzers/frontend/inactive.h"
 
 namespace warpsight {
 namespace {
@@ -77,6 +79,24 @@ bool collect_subscripts(const Parse& parse, const clang::Stmt* statement,
   found.push_back(
       {parse.range_of(indices[1]->getSourceRange()), parse.range_of(indices[0]->getSourceRange())});
   return llvm::all_of(indices, recurse) && (!store || recurse(store->getRHS()));
+}
+
+// How often the text of a function has the identifier `name`. That counts the uses which an
+// instantiation's tree lacks, such as those in a discarded `if constexpr` arm.
+size_t mentions(const Parse& parse, const clang::FunctionDecl* function, llvm::StringRef name) {
+  const clang::SourceManager& sources = parse.sources();
+  const clang::SourceRange body =
+      sources.getExpansionRange(function->getBody()->getSourceRange()).getAsRange();
+  const auto [file, begin] = sources.getDecomposedLoc(body.getBegin());
+  const llvm::StringRef text = sources.getBufferData(file);
+  clang::Lexer lexer({}, parse.context().getLangOpts(), text.begin(), text.begin() + begin,
+                     text.end());
+  size_t count = 0;
+  for (clang::Token token; lexer.getCurrentBufferOffset() < sources.getFileOffset(body.getEnd());) {
+    if (lexer.LexFromRawLexer(token)) break;
+    count += token.is(clang::tok::raw_identifier) && token.getRawIdentifier() == name;
+  }
+  return count;
 }
 
 }  // namespace
@@ -170,7 +190,10 @@ void describe_object(const Parse& parse, const clang::VarDecl* variable, MemoryO
   object.element_bytes = std::max<int64_t>(size_of(context, type), 1);
   if (const auto* owner = dyn_cast<clang::FunctionDecl>(variable->getDeclContext());
       owner && object.extents.size() > 1) {
-    if (!collect_subscripts(parse, owner->getBody(), variable, object.subscripts.emplace()))
+    // Under another target or macro, text that is skipped now may rely on the layout.
+    if (!collect_subscripts(parse, owner->getBody(), variable, object.subscripts.emplace()) ||
+        is_mentioned_while_inactive(parse, object.name) ||
+        mentions(parse, owner, object.name) != object.subscripts->size() + 1)
       object.subscripts.reset();
   }
   if (!variable->getTypeSourceInfo()) return;

@@ -6,9 +6,11 @@
 #include <llvm/CodeGen/Analysis.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/NVPTXAddrSpace.h>
 #include <llvm/Support/Path.h>
 
+#include "analyzers/frontend/lower/ptx_table.h"
 #include "analyzers/frontend/lower/translator.h"
 
 namespace warpsight {
@@ -88,6 +90,26 @@ const llvm::DILocation* line_of(const llvm::Instruction& instruction, int depth 
     if (line && line->getLine() != 0) return line;
   }
   return own;
+}
+
+// Whether it must become an operation or a gap. Other calls account for themselves.
+bool has_effect(const llvm::Instruction& step) {
+  if (!isa<llvm::CallBase>(step)) return step.mayReadOrWriteMemory();
+  const auto* intrinsic = dyn_cast<llvm::IntrinsicInst>(&step);
+  if (!intrinsic || intrinsic->isAssumeLikeIntrinsic()) return false;
+  llvm::StringRef name = intrinsic->getCalledFunction()->getName().drop_front(5);
+  if (name.consume_front("nvvm.")) {
+    // A matrix multiply only computes, though a whole warp does so.
+    const bool multiplies =
+        name.starts_with("mma.") || (name.starts_with("wmma.") && name.contains(".mma."));
+    if (multiplies || name.starts_with("read.ptx.sreg.") || only_computes(name.split('.').first))
+      return false;
+  }
+  for (const llvm::StringRef harmless : {"trap", "debugtrap", "stacksave", "stackrestore",
+                                         "prefetch", "readcyclecounter", "is.constant"}) {
+    if (name.starts_with(harmless)) return false;
+  }
+  return intrinsic->mayReadOrWriteMemory() || intrinsic->isConvergent();
 }
 
 }  // namespace
@@ -237,11 +259,8 @@ void Translator::run() {
   for (const llvm::BasicBlock* source : order_) {
     out_.block = blocks_[source];
     for (const llvm::Instruction& step : *source) {
-      if (isa<llvm::PHINode>(step) || step.isTerminator()) continue;
-      if (!isa<llvm::LoadInst, llvm::StoreInst>(step)) locate(step, SiteRole::Whole);
-      Regs result = instruction(step);
-      result.resize(pieces(step.getType()).size());
-      values_[&step] = std::move(result);
+      if (!isa<llvm::PHINode, llvm::BranchInst, llvm::ReturnInst, llvm::UnreachableInst>(step))
+        translate_step(step);
     }
     const auto* branch = dyn_cast<llvm::BranchInst>(source->getTerminator());
     if (!branch) continue;
@@ -257,6 +276,35 @@ void Translator::run() {
   }
 }
 
+// A gap is the default: only an instruction that left an operation behind is understood.
+void Translator::translate_step(const llvm::Instruction& step) {
+  if (!isa<llvm::LoadInst, llvm::StoreInst>(step)) locate(step, SiteRole::Whole);
+  const int64_t before = out_.accounted;
+  Regs result = step.isTerminator() ? Regs{} : instruction(step);
+  result.resize(pieces(step.getType()).size());
+  values_[&step] = std::move(result);
+  if (out_.accounted != before) return note_library(step);
+  if (!step.isTerminator() && !has_effect(step)) return;
+  const auto* call = dyn_cast<llvm::IntrinsicInst>(&step);
+  const llvm::StringRef name = call ? call->getCalledFunction()->getName() : step.getOpcodeName();
+  out_.gap(GapKind::UnknownInstruction, "`" + name.str() + "` is not modelled");
+}
+
+// What follows from the library function that an operation was inlined from.
+void Translator::note_library(const llvm::Instruction& step) {
+  for (const llvm::DILocation* at = step.getDebugLoc(); at; at = at->getInlinedAt()) {
+    const std::string_view library = source_.stub_of(at->getFilename());
+    if (!library.empty()) {
+      return out_.gap(GapKind::Stub,
+                      "a stand-in was analysed in place of the code of " + std::string(library));
+    }
+    if (at->getFilename().ends_with("cooperative_groups/details/sync.h") &&
+        at->getScope()->getSubprogram()->getName().starts_with("sync_grids")) {
+      program_.grid_barrier_site = out_.site;
+    }
+  }
+}
+
 Regs Translator::instruction(const llvm::Instruction& step) {
   switch (step.getOpcode()) {
     case Opcode::Alloca: return {out_.constant(program_.objects[object_of(&step)].address)};
@@ -267,11 +315,18 @@ Regs Translator::instruction(const llvm::Instruction& step) {
       return load(step, read.getPointerOperand(), read.getType(),
                   static_cast<int>(read.getAlign().value()), read.isVolatile());
     }
-    case Opcode::Store: store(llvm::cast<llvm::StoreInst>(step)); return {};
+    case Opcode::Store: {
+      const auto& write = llvm::cast<llvm::StoreInst>(step);
+      if (write.isAtomic())
+        return atomic(step, write.getPointerOperand(), write.getValueOperand()->getType());
+      store(step, write.getPointerOperand(), write.getValueOperand(),
+            static_cast<int>(write.getAlign().value()), write.isVolatile());
+      return {};
+    }
     case Opcode::AtomicRMW:
     case Opcode::AtomicCmpXchg:
       return atomic(step, step.getOperand(0), step.getOperand(1)->getType());
-    case Opcode::Fence: out_.count(InstructionClass::Waiting); return {};
+    case Opcode::Fence: out_.fence(); return {};
     case Opcode::Call: return call(llvm::cast<llvm::CallBase>(step));
     case Opcode::AddrSpaceCast:
     case Opcode::Freeze: return regs(step.getOperand(0));

@@ -6,6 +6,7 @@
 
 #include "analyzers/frontend/lower/optimize.h"
 #include "analyzers/frontend/lower/ptx.h"
+#include "analyzers/frontend/lower/ptx_table.h"
 #include "analyzers/frontend/lower/translator.h"
 
 namespace warpsight {
@@ -43,6 +44,21 @@ bool is_one_instruction(StringRef name) {
   return name.contains("fma") || name.contains("fmuladd") || name.contains("abs") ||
          name.contains("min") || name.contains("max") || name.contains("_r") ||
          name.contains("saturate") || name.contains("copysign");
+}
+
+// Whether every lane's `value` goes on to be stored, with no test that could drop it.
+bool is_surely_used(const llvm::Instruction& value, int depth = 0) {
+  return depth < 8 &&
+         llvm::any_of(
+             value.users(),
+             [&](const llvm::User* user) {
+               const auto& step = *llvm::cast<llvm::Instruction>(user);
+               if (step.getParent() != value.getParent()) return false;
+               if (llvm::isa<llvm::StoreInst, llvm::AtomicRMWInst>(step)) return true;
+               return llvm::isa<llvm::BinaryOperator, llvm::CastInst, llvm::MinMaxIntrinsic>(
+                          step) &&
+                      !step.isBitwiseLogicOp() && is_surely_used(step, depth + 1);
+             });
 }
 
 }  // namespace
@@ -103,6 +119,7 @@ std::optional<Regs> Translator::arithmetic_call(const llvm::CallBase& call, Stri
 std::optional<Regs> Translator::nvvm_call(const llvm::CallBase& call, StringRef name) {
   llvm::SmallVector<StringRef> words;
   name.split(words, '.');
+  note_least_target(name, out_);
   const auto argument = [&](unsigned i) { return reg(call.getArgOperand(i)); };
   const bool masked = llvm::is_contained(words, "sync");
   const unsigned first = masked ? 1 : 0;
@@ -110,25 +127,42 @@ std::optional<Regs> Translator::nvvm_call(const llvm::CallBase& call, StringRef 
   if (name.consume_front("read.ptx.sreg.") || name == "activemask") return Regs{out_.special(name)};
   if (words[0] == "shfl") {
     const Reg value = out_.shuffle(words[1 + first], mask(), argument(first), argument(first + 1),
-                                   argument(first + 2), pieces(call.getType()).front().kind);
+                                   argument(first + 2), pieces(call.getType()).front().kind,
+                                   is_surely_used(call) && !program_.sites[out_.site].frames.empty()
+                                       ? Meeting::UsedShuffle
+                                       : Meeting::Shuffle);
     return Regs{value, out_.unknown(1, ValueKind::Integer)};
   }
   if (words[0] == "vote") return Regs{out_.vote(words[1], mask(), argument(first))};
   if (words[0] == "match" || words[0] == "redux") {
     out_.warp_sync(argument(words[0] == "redux" ? 1 : 0), true);
-    return words[0] == "match" ? unknown(call) : Regs{out_.opaque({}, 32, ValueKind::Integer)};
+    if (words[0] == "match") return unknown(call);
+    // The same in all of a warp's lanes, and different from warp to warp.
+    return Regs{out_.emit({.op = Op::Shuffle,
+                           .bits = 32,
+                           .a = out_.unknown(32, ValueKind::Integer),
+                           .c = out_.constant(31)})};
   }
   if (name == "bar.warp.sync") {
     out_.warp_sync(argument(0), false);
     return Regs{};
   }
-  if (name.starts_with("barrier.cta") && words.back() == "all") {
+  if (words[0] == "membar" || words[0] == "fence" || words[0] == "griddepcontrol") {
+    out_.fence();
+    return Regs{};
+  }
+  if (words[0] == "exit") {
+    out_.exit(out_.constant(1));
+    return Regs{};
+  }
+  if (name.starts_with("barrier.cta") && words.back() == "all" && out_.value_of(argument(0))) {
     out_.barrier();
     return Regs{
         out_.opaque({}, words[2] == "red" && words[3] != "popc" ? 1 : 32, ValueKind::Integer)};
   }
-  if (words[0] == "barrier" || words[0] == "mbarrier" || words[0] == "cp" || words[0] == "mapa" ||
-      words[0] == "exit") {
+  // A copy itself also moves data, and so is left to become a gap of the gravest kind.
+  const bool only_orders = words[0] == "cp" && (name.contains("commit") || name.contains("wait"));
+  if (words[0] == "barrier" || words[0] == "mbarrier" || words[0] == "mapa" || only_orders) {
     out_.unmodelled_sync(words[0] == "barrier" ? "a named or cluster barrier" : words[0].str());
     out_.count(InstructionClass::Waiting);
     return unknown(call);
@@ -149,7 +183,7 @@ std::optional<Regs> Translator::nvvm_call(const llvm::CallBase& call, StringRef 
     marker_call(call, name.contains("load") ? "matrix_load" : "matrix_store");
     return unknown(call);
   }
-  if (words[0].ends_with("mma")) {
+  if (words[0] == "mma" || words[0] == "wmma") {
     out_.count(InstructionClass::Tensor);
     return unknown(call);
   }
@@ -176,6 +210,8 @@ Regs Translator::marker_call(const llvm::CallBase& call, StringRef name) {
              .opaque = true},
             pointer, reg(pointer));
     if (name == "matrix_store") clobber(pointer);
+  } else if (name == "grid_barrier") {
+    program_.grid_barrier_site = out_.site;
   } else if (name == "unmodelled_sync") {
     out_.unmodelled_sync("synchronisation other than a block's or a warp's");
   } else if (name.consume_front("stray.")) {
@@ -194,6 +230,52 @@ Regs Translator::marker_call(const llvm::CallBase& call, StringRef name) {
   return unknown(call);
 }
 
+// A call that was not inlined, of anything but an intrinsic or a mathematical function.
+Regs Translator::unseen_call(const llvm::CallBase& call) {
+  const llvm::Function* callee = call.getCalledFunction();
+  const StringRef name = callee ? callee->getName() : "";
+  const bool users = source_.undefined.contains(name.str());
+  if (call.doesNotReturn() && callee && callee->isDeclaration() && !users) return {};
+  bool takes_pointer = false;
+  for (const llvm::Value* argument : call.args()) {
+    if (!argument->getType()->isPointerTy()) continue;
+    takes_pointer = true;
+    clobber(argument);
+  }
+  // Allocation and device-side launches make no accesses of the kernel's own.
+  const bool declared = callee && callee->isDeclaration() && !users;
+  const bool runtime = (callee && callee->getCallingConv() == llvm::CallingConv::PTX_Kernel) ||
+                       (declared && (name == "malloc" || name == "free" ||
+                                     name.starts_with("cuda") || name.starts_with("__cuda")));
+  const bool pure = declared && !takes_pointer && !call.getType()->isVoidTy();
+  if (runtime || pure || (!users && is_self_contained(call))) {
+    out_.count(InstructionClass::Integer, static_cast<int>(callee->getInstructionCount()) + 1);
+  } else if (!callee) {
+    out_.gap(GapKind::UnseenCall, "a call through a pointer was not followed");
+  } else {
+    out_.gap(GapKind::UnseenCall,
+             "a call of " + llvm::demangle(name) +
+                 (callee->isDeclaration() ? ", which this file does not define, was not followed"
+                                          : " is recursive or too large to follow"));
+  }
+  return pure && !runtime ? opaque(call) : unknown(call);
+}
+
+// Functions such as sincosf return further results through pointers, and normf reads an array.
+void Translator::library_pointers(const llvm::CallBase& call, StringRef name) {
+  for (const llvm::Value* argument : call.args()) {
+    if (!argument->getType()->isPointerTy() || name.starts_with("nan")) continue;
+    const bool reads = name.contains("norm");
+    const int bytes = name.ends_with("f") || name == "frexp" || name == "remquo" ? 4 : 8;
+    request({.kind = reads ? AccessKind::Load : AccessKind::Store,
+             .bytes = bytes,
+             .alignment = bytes,
+             .opaque = reads},
+            argument, reg(argument), reads ? 0 : out_.unknown(32, ValueKind::Integer));
+    if (!reads) clobber(argument);
+  }
+}
+
 Regs Translator::call(const llvm::CallBase& call) {
   if (call.isInlineAsm()) return inline_ptx(call);
   if (llvm::isa<llvm::MemIntrinsic>(call)) return fill_or_copy(call), Regs{};
@@ -203,35 +285,17 @@ Regs Translator::call(const llvm::CallBase& call) {
   if (name.starts_with("llvm.expect") || name.starts_with("llvm.nvvm.internal.addrspace")) {
     return regs(call.getArgOperand(0));
   }
+  if (name.starts_with("llvm.masked.load") || name.starts_with("llvm.masked.store")) {
+    if (auto results = masked_access(call)) return *results;
+  }
   if (name.consume_front("llvm.nvvm.")) {
     if (auto results = nvvm_call(call, name)) return *results;
   } else if (name.consume_front("llvm.")) {
     name = name.split('.').first;
-  } else if (!name.consume_front("__nv_")) {
-    if (call.doesNotReturn()) return {};
-    for (const llvm::Value* argument : call.args()) {
-      if (argument->getType()->isPointerTy()) clobber(argument);
-    }
-    // Allocation and device-side launches make no accesses of the kernel's own.
-    const bool runtime = name == "malloc" || name == "free" || name.starts_with("cuda") ||
-                         name.starts_with("__cuda") ||
-                         (callee && callee->getCallingConv() == llvm::CallingConv::PTX_Kernel);
-    const bool pure = callee && callee->isDeclaration() &&
-                      llvm::none_of(call.args(),
-                                    [](const llvm::Value* argument) {
-                                      return argument->getType()->isPointerTy();
-                                    }) &&
-                      !call.getType()->isVoidTy();
-    if (is_self_contained(call) || runtime || pure) {
-      out_.count(InstructionClass::Integer, static_cast<int>(callee->getInstructionCount()) + 1);
-    } else if (!callee) {
-      out_.unmodelled("a call through a pointer");
-    } else {
-      out_.unmodelled("a call of " + llvm::demangle(name) +
-                      (callee->isDeclaration() ? ", which this file does not define"
-                                               : ", which is recursive or too large to follow"));
-    }
-    return pure && !runtime ? opaque(call) : unknown(call);
+  } else if (!source_.undefined.contains(name.str()) && name.consume_front("__nv_")) {
+    library_pointers(call, name);
+  } else {
+    return unseen_call(call);
   }
   if (call.getType()->isVoidTy() && llvm::isa<llvm::IntrinsicInst>(call)) return {};
 
@@ -251,9 +315,6 @@ Regs Translator::call(const llvm::CallBase& call) {
         operations);
   } else {
     out_.count(InstructionClass::Integer);
-  }
-  for (const llvm::Value* argument : call.args()) {
-    if (argument->getType()->isPointerTy() && !call.onlyReadsMemory()) clobber(argument);
   }
   const auto results = arithmetic_call(call, name);
   return results ? *results : opaque(call);

@@ -48,6 +48,10 @@ void split(int64_t bytes, int alignment, Visit visit) {
   }
 }
 
+uint32_t part_of(uint32_t byte_mask, int64_t offset, int bytes) {
+  return offset >= 32 ? 0 : static_cast<uint32_t>(byte_mask >> offset & low_bits(bytes));
+}
+
 // Clang's stack slots are named after their variables; passes append to the name.
 std::string variable_name(llvm::StringRef slot) { return slot.split('.').first.str(); }
 
@@ -207,7 +211,7 @@ void Translator::request(MemoryAccess access, const llvm::Value* pointer, Reg ad
 }
 
 Regs Translator::load(const llvm::Instruction& at, const llvm::Value* pointer, llvm::Type* type,
-                      int alignment, bool is_volatile) {
+                      int alignment, bool is_volatile, uint32_t unused_bytes) {
   locate(at, SiteRole::Load);
   const Reg address = reg(pointer);
   split(static_cast<int64_t>(layout_.getTypeStoreSize(type)), alignment,
@@ -215,7 +219,8 @@ Regs Translator::load(const llvm::Instruction& at, const llvm::Value* pointer, l
           request({.kind = AccessKind::Load,
                    .bytes = bytes,
                    .alignment = bytes,
-                   .is_volatile = is_volatile},
+                   .is_volatile = is_volatile,
+                   .unused_bytes = part_of(unused_bytes, offset, bytes)},
                   pointer, out_.offset(address, offset));
         });
   const Target target = target_of(pointer);
@@ -236,28 +241,37 @@ Regs Translator::load(const llvm::Instruction& at, const llvm::Value* pointer, l
   return values;
 }
 
-void Translator::store(const llvm::StoreInst& store) {
-  const llvm::Value* pointer = store.getPointerOperand();
-  llvm::Type* type = store.getValueOperand()->getType();
-  if (store.isAtomic()) return void(atomic(store, pointer, type));
-  locate(store, SiteRole::Store);
+void Translator::store(const llvm::Instruction& at, const llvm::Value* pointer,
+                       const llvm::Value* stored, int alignment, bool is_volatile,
+                       uint32_t unused_bytes) {
+  llvm::Type* type = stored->getType();
+  locate(at, SiteRole::Store);
   const Reg address = reg(pointer);
-  const Regs& values = regs(store.getValueOperand());
-  split(static_cast<int64_t>(layout_.getTypeStoreSize(type)),
-        static_cast<int>(store.getAlign().value()), [&](int64_t offset, int bytes) {
+  const Regs& values = regs(stored);
+  const Target target = target_of(pointer);
+  split(static_cast<int64_t>(layout_.getTypeStoreSize(type)), alignment,
+        [&](int64_t offset, int bytes) {
+          std::vector<Reg> parts;
+          for (const auto [piece, value] : llvm::zip(pieces(type), values)) {
+            if (piece.offset < offset + bytes && 8 * (offset - piece.offset) < piece.bits)
+              parts.push_back(value);
+          }
+          const bool may_race = target.space.value_or(MemorySpace::Shared) == MemorySpace::Shared;
           request({.kind = AccessKind::Store,
                    .bytes = bytes,
                    .alignment = bytes,
-                   .is_volatile = store.isVolatile()},
-                  pointer, out_.offset(address, offset), values.front());
+                   .is_volatile = is_volatile,
+                   .unused_bytes = part_of(unused_bytes, offset, bytes)},
+                  pointer, out_.offset(address, offset),
+                  may_race ? out_.identity_of(parts) : values.front());
         });
-  const Target target = target_of(pointer);
   if (target.space == MemorySpace::Global) {
     int& limbs = program_.accesses.back().limb_operations;
-    limbs = std::max(limbs, limbs_.behind(store.getValueOperand()));
+    limbs = std::max(limbs, limbs_.behind(stored));
     return;
   }
   for (const auto [piece, value] : llvm::zip(pieces(type), values)) {
+    if (part_of(unused_bytes, piece.offset, 1) != 0) continue;
     out_.effect({.op = Op::Write,
                  .bits = static_cast<uint8_t>(piece.bits),
                  .a = address,
@@ -265,6 +279,24 @@ void Translator::store(const llvm::StoreInst& store) {
                  .object = target.object,
                  .imm = piece.offset});
   }
+}
+
+// Neighbouring accesses with a hole among them become one wide access with a constant mask.
+std::optional<Regs> Translator::masked_access(const llvm::CallBase& call) {
+  const bool loads = call.getIntrinsicID() == llvm::Intrinsic::masked_load;
+  const unsigned pointer = loads ? 0 : 1;
+  llvm::Type* type = loads ? call.getType() : call.getArgOperand(0)->getType();
+  const auto* mask = dyn_cast<llvm::Constant>(call.getArgOperand(pointer + 1));
+  if (!mask || layout_.getTypeStoreSize(type) > 32) return std::nullopt;
+  uint32_t unused_bytes = 0;
+  for (const auto [index, piece] : llvm::enumerate(pieces(type))) {
+    if (mask->getAggregateElement(index)->isNullValue())
+      unused_bytes |= low_bits((piece.bits + 7) / 8) << piece.offset;
+  }
+  const auto alignment = static_cast<int>(call.getParamAlign(pointer).valueOrOne().value());
+  if (loads) return load(call, call.getArgOperand(0), type, alignment, false, unused_bytes);
+  store(call, call.getArgOperand(1), call.getArgOperand(0), alignment, false, unused_bytes);
+  return Regs{};
 }
 
 void Translator::clobber(const llvm::Value* pointer) {
@@ -304,6 +336,7 @@ void Translator::fill_or_copy(const llvm::CallBase& call) {
     request({.kind = AccessKind::Store, .bytes = width, .opaque = true}, to, reg(to));
     return clobber(to);
   }
+  out_.accounted += length->isZero();
   const Target source = copy ? target_of(from) : Target{};
   const Target target = target_of(to);
   split(length->getSExtValue(), width, [&](int64_t offset, int bytes) {
@@ -325,7 +358,8 @@ void Translator::fill_or_copy(const llvm::CallBase& call) {
     }
     locate(call, SiteRole::Store);
     request({.kind = AccessKind::Store, .bytes = bytes, .alignment = bytes}, to,
-            out_.offset(reg(to), offset), values.front());
+            out_.offset(reg(to), offset),
+            target.space == MemorySpace::Global ? values.front() : out_.identity_of(values));
     for (size_t i = 0; i < values.size() && target.space != MemorySpace::Global; ++i) {
       out_.effect({.op = Op::Write,
                    .bits = bits,

@@ -54,6 +54,8 @@ class Translator {
 
   void order_blocks();
   Edge edge(const llvm::BasicBlock& from, const llvm::BasicBlock* to);
+  void translate_step(const llvm::Instruction& step);
+  void note_library(const llvm::Instruction& step);
   Regs instruction(const llvm::Instruction& instruction);
   Regs elementwise(const llvm::Instruction& instruction);
   Reg scalar(const llvm::Instruction& instruction, const Piece& result, const Piece& input, Reg a,
@@ -71,8 +73,10 @@ class Translator {
   Reg address_of(const llvm::GEPOperator& element);
   void request(MemoryAccess access, const llvm::Value* pointer, Reg address, Reg stored = 0);
   Regs load(const llvm::Instruction& at, const llvm::Value* pointer, llvm::Type* type,
-            int alignment, bool is_volatile);
-  void store(const llvm::StoreInst& store);
+            int alignment, bool is_volatile, uint32_t unused_bytes = 0);
+  void store(const llvm::Instruction& at, const llvm::Value* pointer, const llvm::Value* value,
+             int alignment, bool is_volatile, uint32_t unused_bytes = 0);
+  std::optional<Regs> masked_access(const llvm::CallBase& call);
   Regs atomic(const llvm::Instruction& at, const llvm::Value* pointer, llvm::Type* type);
   void fill_or_copy(const llvm::CallBase& call);
   void clobber(const llvm::Value* pointer);
@@ -81,6 +85,8 @@ class Translator {
   Regs inline_ptx(const llvm::CallBase& call);
   std::optional<Regs> arithmetic_call(const llvm::CallBase& call, llvm::StringRef name);
   std::optional<Regs> nvvm_call(const llvm::CallBase& call, llvm::StringRef name);
+  Regs unseen_call(const llvm::CallBase& call);
+  void library_pointers(const llvm::CallBase& call, llvm::StringRef name);
   Regs marker_call(const llvm::CallBase& call, llvm::StringRef name);
   Regs unknown(const llvm::CallBase& call);
 

@@ -14,6 +14,14 @@ export interface Finding {
   location: Location;
 }
 
+export interface Gap {
+  kind: string;
+  title: string;
+  message: string;
+  remedy: string;
+  location: Location;
+}
+
 export interface Kernel {
   name: string;
   shortName: string;
@@ -25,6 +33,7 @@ export interface Kernel {
   time?: string;
   waste: number;
   findings: Finding[];
+  gaps: Gap[];
 }
 
 export interface Target {

@@ -1,7 +1,7 @@
 // The kernel tree, in the server's order: by measured time, else by waste.
 import * as vscode from "vscode";
 import { type Location } from "vscode-languageclient/node";
-import { type Finding, type Kernel, kernelsRequest } from "./protocol";
+import { type Finding, type Gap, type Kernel, kernelsRequest } from "./protocol";
 import { type Server } from "./server";
 
 function icon(name: string, color: string): vscode.ThemeIcon {
@@ -14,17 +14,20 @@ const severityIcons = {
   hint: icon("info", "problemsInfoIcon.foreground"),
 };
 
-function kernelIcon({ findings: [gravest], status }: Kernel): vscode.ThemeIcon {
+type Node = Kernel | Finding | Gap;
+
+function kernelIcon({ findings: [gravest], gaps }: Kernel): vscode.ThemeIcon {
   if (gravest && gravest.severity !== "hint") return severityIcons[gravest.severity];
-  return status === "analyzed" ? icon("pass", "testing.iconPassed") : new vscode.ThemeIcon("question");
+  return gaps.length === 0 ? icon("pass", "testing.iconPassed") : new vscode.ThemeIcon("question");
 }
 
-function figures({ time, waste, score, status }: Kernel): string {
+function figures({ time, waste, score, status, gaps }: Kernel): string {
   const parts: string[] = [];
   if (time) parts.push(time);
   else if (waste >= 0.005) parts.push(`${(100 * waste).toFixed(0)}% wasted`);
   else if (score !== undefined) parts.push(`score ${score.toFixed(0)}`);
   if (status !== "analyzed") parts.push(status === "skipped" ? "not analysed" : "partly analysed");
+  else if (gaps.length > 0) parts.push(gaps.length === 1 ? "1 gap" : `${gaps.length.toFixed(0)} gaps`);
   return parts.join(" · ");
 }
 
@@ -33,7 +36,7 @@ function opening({ uri, range: { start } }: Location): vscode.Command {
   return { title: "Open", command: "vscode.open", arguments: [vscode.Uri.parse(uri), { selection }] };
 }
 
-export class KernelTree implements vscode.TreeDataProvider<Kernel | Finding> {
+export class KernelTree implements vscode.TreeDataProvider<Node> {
   readonly onDidChangeTreeData: vscode.Event<void>;
   // An item keeps its id, and so stays unfolded, while lines above it come and go.
   private readonly ids = new WeakMap<Kernel, string>();
@@ -42,8 +45,8 @@ export class KernelTree implements vscode.TreeDataProvider<Kernel | Finding> {
     this.onDidChangeTreeData = server.onDidChange;
   }
 
-  async getChildren(parent?: Kernel | Finding): Promise<(Kernel | Finding)[]> {
-    if (parent) return "findings" in parent ? parent.findings : [];
+  async getChildren(parent?: Node): Promise<Node[]> {
+    if (parent) return "findings" in parent ? [...parent.findings, ...parent.gaps] : [];
     const kernels = (await this.server.running?.sendRequest(kernelsRequest).catch(() => [])) ?? [];
     const overloads = new Map<string, number>();
     for (const kernel of kernels) {
@@ -55,7 +58,7 @@ export class KernelTree implements vscode.TreeDataProvider<Kernel | Finding> {
     return kernels;
   }
 
-  getTreeItem(node: Kernel | Finding): vscode.TreeItem {
+  getTreeItem(node: Node): vscode.TreeItem {
     const line = (node.location.range.start.line + 1).toFixed(0);
     const place = `${vscode.workspace.asRelativePath(vscode.Uri.parse(node.location.uri))}:${line}`;
     const command = opening(node.location);
@@ -67,13 +70,21 @@ export class KernelTree implements vscode.TreeDataProvider<Kernel | Finding> {
         command,
       });
     }
+    if ("remedy" in node) {
+      return Object.assign(new vscode.TreeItem(node.title), {
+        description: `line ${line}`,
+        tooltip: `${place}\n${node.message}; ${node.remedy}`,
+        iconPath: new vscode.ThemeIcon("question"),
+        command,
+      });
+    }
     const { Collapsed, None } = vscode.TreeItemCollapsibleState;
     return Object.assign(new vscode.TreeItem(node.shortName), {
       id: this.ids.get(node),
       description: figures(node),
       tooltip: `${node.name}\n${place}\n${node.summary}`,
       iconPath: kernelIcon(node),
-      collapsibleState: node.findings.length > 0 ? Collapsed : None,
+      collapsibleState: node.findings.length + node.gaps.length > 0 ? Collapsed : None,
       contextValue: "kernel",
       command,
     });

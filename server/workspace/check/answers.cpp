@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "analyzers/compile/files.h"
+#include "analyzers/gpu/gpu.h"
+#include "analyzers/model/units.h"
 #include "analyzers/names/names.h"
 #include "analyzers/rules/score.h"
 #include "server/workspace/check/merge.h"
@@ -36,7 +38,7 @@ std::string no_such_kernel(const std::string& name, const std::vector<KernelRepo
 void report_unmatched_launches(const CheckScope& scope, const Settings& settings, Report& report) {
   for (const std::string& name : scope.launched) {
     if (names_a_kernel(name, report.kernels)) continue;
-    report.usage_errors.push_back("--launch " + no_such_kernel(name, report.kernels));
+    report.usage_errors.push_back("a stated launch " + no_such_kernel(name, report.kernels));
   }
   // In a part of the project, a table may well be for a kernel elsewhere.
   if (!scope.covers_settings) return;
@@ -44,6 +46,25 @@ void report_unmatched_launches(const CheckScope& scope, const Settings& settings
     if (names_a_kernel(launch.kernel, report.kernels)) continue;
     report.notes.push_back("a [[kernel]] table " + no_such_kernel(launch.kernel, report.kernels));
   }
+}
+
+// Where each unit took the target that its code needs, the report's is that of most kernels.
+void describe_default_targets(const Answers& answers, Report& report) {
+  std::map<std::string, size_t> kernels;
+  std::map<std::string, std::vector<const UnitAnswer*>> raised;
+  for (const UnitAnswer& unit : answers.units) {
+    kernels[unit.arch] += unit.report.kernels.size();
+    if (!unit.report.needed_arch.empty()) raised[unit.arch].push_back(&unit);
+  }
+  for (const auto& [arch, units] : raised) {
+    report.notes.push_back(fmt::format(
+        "no target was given, so {} is the default for {}{}: {}", arch,
+        files::name(units.front()->file),
+        units.size() > 1 ? " and " + format_count(std::ssize(units) - 1, "other file") : "",
+        units.front()->report.needed_for));
+    if (kernels[arch] > kernels[report.arch]) report.arch = arch;
+  }
+  if (!raised.empty()) report.gpu = find_gpu(report.arch).value().product.name;
 }
 
 // Each kernel's measured time; nothing if none has one.
@@ -64,7 +85,9 @@ Report conclude(Answers answers, const Settings& settings, const Profiles& profi
   Report report{.arch = answers.scope.arch,
                 .gpu = answers.scope.gpu,
                 .notes = std::move(answers.notes),
+                .arch_is_default = answers.scope.arch_is_default,
                 .dependencies = std::move(answers.searched)};
+  describe_default_targets(answers, report);
   for (const UnitAnswer& unit : answers.units) {
     std::ranges::copy(unit.notes, std::back_inserter(report.notes));
     std::ranges::copy(unit.report.usage_errors, std::back_inserter(report.usage_errors));

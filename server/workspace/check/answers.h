@@ -35,12 +35,13 @@ struct CheckScope {
   bool covers_settings = false;            // whether a requested folder holds the settings file
   std::vector<std::string> profile_files;  // these two as load_profiles takes them
   std::string profile_workspace;
+  bool arch_is_default = false;
 
   bool operator==(const CheckScope&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(CheckScope, (),
                       (arch, gpu, planned, sources, launched, covers_settings, profile_files,
-                       profile_workspace))
+                       profile_workspace, arch_is_default))
 
 struct Answers {
   CheckScope scope;

@@ -10,12 +10,12 @@
 
 #include "analyzers/compile/cache.h"
 #include "analyzers/compile/files.h"
+#include "analyzers/compile/kernel_scan.h"
 #include "analyzers/compile/project.h"
 #include "analyzers/gpu/gpu.h"
 #include "analyzers/names/names.h"
 #include "server/workspace/check/callers.h"
 #include "server/workspace/check/compiled_resources.h"
-#include "server/workspace/check/kernel_scan.h"
 #include "server/workspace/profiles/profile_link.h"
 #include "server/workspace/profiles/profile_store.h"
 #include "server/workspace/sources/unsaved_copy.h"
@@ -62,6 +62,12 @@ std::vector<StatedLaunch> stated_launches(const CheckRequest& request, const Set
     if (!replaced) launches.push_back(configured);
   }
   return launches;
+}
+
+// The architecture that a job was answered for.
+std::string arch_of(const std::string& target, const Result<FileReport>& result) {
+  return result && !result->needed_arch.empty() ? result->needed_arch
+                                                : arch_name(find_gpu(target).value());
 }
 
 std::string commonest_arch(const std::vector<Unit>& units) {
@@ -151,6 +157,7 @@ class Checker::State {
     const Gpu gpu = find_gpu(target_).value();
     scope_.arch = arch_name(gpu);
     scope_.gpu = gpu.product.name;
+    scope_.arch_is_default = setup_.arch_source.empty();
     for (const Unit& unit : plan_.units) scope_.planned.push_back(unit.file);
     scope_.sources = plan_.sources;
     for (const StatedLaunch& launch : request_.launches) scope_.launched.push_back(launch.kernel);
@@ -206,7 +213,9 @@ class Checker::State {
             .unsaved = run.unsaved,
             .options = unit.options,
             .gpu = target_of(unit),
+            .gpu_is_default = scope_.arch_is_default,
             .toolkit = setup_.toolkit ? setup_.toolkit->root : "",
+            .toolkit_version = setup_.toolkit ? setup_.toolkit->version_number : 0,
             .exhaustive = request_.exhaustive,
             .owned_headers = unit.owned_headers,
             .only_in = unit.requested ? std::vector<std::string>() : plan_.sources,
@@ -330,7 +339,7 @@ class Checker::State {
       asked.push_back(i);
       requests.push_back({.file = jobs[i].file,
                           .options = jobs[i].options,
-                          .arch = arch_name(find_gpu(jobs[i].gpu).value()),
+                          .arch = arch_of(jobs[i].gpu, results[i]),
                           .cache = {jobs[i].cache_folder, settings_.limits.cache_bytes}});
       copies.emplace_back(requests.back(), results[i]->dependencies, run.unsaved);
     }
@@ -353,17 +362,29 @@ class Checker::State {
     answer.file = unit.file;
     answer.owned_headers = unit.owned_headers;
     answer.requested = unit.requested;
-    answer.arch = arch_name(find_gpu(target_of(unit)).value());
+    answer.arch = arch_of(target_of(unit), result);
     if (result) {
       answer.report = std::move(*result);
       return;
     }
-    const std::string& cause = answer.failure.emplace(result.error().message);
-    answer.report.errors.push_back({.range = {unit.file, 1, 1, 1, 1}, .message = cause});
+    const Error& error = result.error();
+    const SourceRange start{unit.file, 1, 1, 1, 1};
+    const Gap gap = error.setting.empty()
+                        ? make_gap(GapKind::FileFailed, start, error.message)
+                        : limit_gap(GapKind::FileFailed, start, error.message, error.setting);
+    answer.failure = error.message;
+    answer.report.errors.push_back({start, error.message});
+    answer.report.gaps.push_back(gap);
     answer.report.dependencies = project_.includes_of(unit);
-    append(answer.report.kernels, skipped_kernels(unit.file, sources[unit.file], cause));
-    for (const std::string& header : unit.owned_headers) {
-      append(answer.report.kernels, skipped_kernels(header, sources[header], cause));
+    std::vector<std::string> owned{unit.file};
+    append(owned, unit.owned_headers);
+    for (const std::string& file : owned) {
+      for (const auto& [name, range] : scan_kernels(file, sources[file])) {
+        KernelReport& kernel = answer.report.kernels.emplace_back(
+            KernelReport{.name = name, .range = range, .definition = range, .gaps = {gap}});
+        kernel.gaps.front().range = range;
+        derive_from_gaps(kernel);
+      }
     }
   }
 

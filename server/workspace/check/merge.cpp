@@ -5,6 +5,8 @@
 #include <set>
 #include <tuple>
 
+#include "analyzers/rules/score.h"
+
 namespace warpsight {
 namespace {
 
@@ -81,14 +83,9 @@ void unite(KernelReport& kernel, KernelReport& other) {
   }
   if (std::ssize(kernel.launches) == known) return;
   move_to_end(other.findings, kernel.findings);
-  if (other.status > kernel.status) {
-    kernel.status = other.status;
-    kernel.reason = std::move(other.reason);
-  }
-  if (other.score.overall &&
-      (!kernel.score.overall || other.score.overall < kernel.score.overall)) {
-    kernel.score = std::move(other.score);
-  }
+  move_to_end(other.gaps, kernel.gaps);
+  kernel.score = worse_score(kernel.score, other.score);
+  derive_from_gaps(kernel);
   if (!kernel.bsgs) kernel.bsgs = std::move(other.bsgs);
 }
 
@@ -117,6 +114,9 @@ void keep_requested(FileReport& answer, const std::vector<std::string>& sources)
   std::erase_if(answer.device_functions, outside);
   std::erase_if(answer.memory_operations, outside);
   std::erase_if(answer.host_findings, outside);
+  // Without its own answer, the unit still says why the requested files have none.
+  std::erase_if(answer.gaps,
+                [&](const Gap& gap) { return outside(gap) && gap.kind > GapKind::FileFailed; });
 }
 
 // An included file's entry has only the errors that lie in it; a unit's has all of its own.
@@ -160,11 +160,13 @@ std::vector<Finding> merge_answers(std::vector<UnitAnswer> answers,
     move_to_end(answer.device_functions, report.device_functions);
     move_to_end(answer.memory_operations, report.memory_operations);
     move_to_end(answer.host_findings, host_findings);
+    move_to_end(answer.gaps, report.gaps);
     dependencies.insert(answers[unit].file);
     dependencies.insert(answer.dependencies.begin(), answer.dependencies.end());
   }
 
   for (auto& definition : definitions) add_definition(definition.second, report.kernels);
+  tidy_gaps(report.gaps);
   move_to_end(included, report.files);
   sort_unique(report.files, &FileSummary::file);
   sort_unique(report.device_functions, [](const DeviceFunction& function) {

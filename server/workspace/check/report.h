@@ -72,6 +72,8 @@ struct Report {
   std::vector<GroupedFinding> findings;  // the most pressing first
   int suppressed = 0;                    // findings that comments silenced
   std::vector<std::string> notes;        // troubles that did not stop the check
+  std::vector<Gap> gaps;                 // of files; a kernel's are its own
+  bool arch_is_default = false;          // nothing named a target
 
   ProfileLinks links;  // the JSON has these with their kernels
 
@@ -82,6 +84,6 @@ struct Report {
 };
 BOOST_DESCRIBE_STRUCT(Report, (),
                       (arch, gpu, score, files, kernels, device_functions, memory_operations,
-                       findings, suppressed, notes))
+                       findings, suppressed, notes, gaps, arch_is_default))
 
 }  // namespace warpsight

@@ -9,6 +9,7 @@
 
 #include "analyzers/model/units.h"
 #include "analyzers/names/names.h"
+#include "analyzers/rules/rules.h"
 #include "protocol/spelling.h"
 
 namespace warpsight {
@@ -67,7 +68,9 @@ struct Traffic {
 };
 
 Traffic traffic_of(const KernelReport& kernel, MemorySpace space) {
-  Traffic traffic;
+  // Accesses that were never seen are in no total.
+  Traffic traffic{.complete = std::ranges::none_of(
+                      kernel.gaps, [](const Gap& gap) { return gap.kind <= GapKind::Stub; })};
   for (const LaunchReport& launch : kernel.launches) {
     for (const AccessReport& access : launch.accesses) {
       if (access.space != space) continue;
@@ -188,7 +191,8 @@ void pair_up(const PairingRound& round, Unpaired& before, Unpaired& after,
 }
 
 auto urgency_of(const KernelComparison& pair) {
-  const bool lost = pair.before && pair.after && pair.after->status > pair.before->status;
+  const bool lost = pair.before && pair.after && pair.has_uneven_gaps() &&
+                    pair.after->gaps.size() >= pair.before->gaps.size();
   const int group = lost || pair.has(Trend::Worse) ? 0
                     : !pair.before                 ? 1
                     : !pair.after                  ? 2
@@ -197,6 +201,14 @@ auto urgency_of(const KernelComparison& pair) {
   const FigureChange& score = pair[Metric::Score];
   const double gain = score.after.value.value_or(0) - score.before.value.value_or(0);
   return std::tuple(group, gain, pair.kernel().range, pair.kernel().name);
+}
+
+// The question that a finding answers.
+Aspect aspect_of(const Finding& finding) {
+  const RuleInfo* rule = find_rule(finding.rule);
+  if (!rule || !rule->correctness) return Aspect::Costs;
+  if (rule->fix.starts_kernel) return Aspect::Launches;
+  return rule->category == RuleCategory::Memory ? Aspect::Bounds : Aspect::Races;
 }
 
 std::string with_commas(double number) {
@@ -236,8 +248,77 @@ bool KernelComparison::has(Trend trend) const {
   return std::ranges::count(figures, trend, &FigureChange::trend) > 0;
 }
 
+void Verdict::add(Trend trend) {
+  better |= trend == Trend::Better;
+  worse |= trend == Trend::Worse;
+  changed |= trend == Trend::Changed;
+  unknown |= trend == Trend::Unknown;
+}
+
+// What became unknown may hide a loss, so it rules out "better". What always was unknown only rules
+// out "same".
+std::string_view Verdict::word() const {
+  if (broken) return "worse";
+  if (uneven) return "unknown";
+  if (worse) return better && !unknown ? "mixed" : "worse";
+  if (unknown) return "unknown";
+  if (better) return "better";
+  return blind ? "unknown" : changed ? "changed" : "same";
+}
+
+// Each instruction or call that is not understood may hide anything, so those are counted.
+bool KernelComparison::has_uneven_gaps() const {
+  const auto kinds_of = [](const KernelReport* kernel) {
+    std::map<GapKind, int> kinds;
+    for (const Gap& gap : kernel->gaps) {
+      int& count = kinds[gap.kind];
+      count = info_of(gap.kind).status == KernelStatus::Analyzed ? 1 : count + 1;
+    }
+    return kinds;
+  };
+  if (!before || !after) return after && std::ranges::any_of(after->gaps, forbids_grade);
+  return kinds_of(before) != kinds_of(after);
+}
+
+void KernelComparison::add_to(Verdict& verdict) const {
+  verdict.uneven |= has_uneven_gaps();
+  if (!before || !after) return verdict.add(Trend::Changed);
+  for (const FigureChange& change : figures) {
+    if (change.before.value || change.after.value) {
+      verdict.add(change.trend);
+    } else {
+      verdict.blind = true;
+    }
+  }
+}
+
+bool is_hidden(const Finding& finding, const Report& after,
+               const std::vector<KernelComparison>& pairs) {
+  const Aspect aspect = aspect_of(finding);
+  const auto open = [&](const KernelReport& kernel) {
+    return std::ranges::count_if(kernel.gaps, [&](const Gap& gap) { return gap.touches(aspect); });
+  };
+  const auto is_lost = [&](const std::string& file) {
+    return std::ranges::any_of(after.gaps, [&](const Gap& gap) {
+      return gap.range.file == file && gap.kind <= GapKind::FileFailed;
+    });
+  };
+  const auto is_same = [&](const Finding& own) {
+    return own.rule == finding.rule && own.range == finding.range;
+  };
+  return is_lost(finding.range.file) ||
+         std::ranges::any_of(pairs, [&](const KernelComparison& pair) {
+           if (!pair.before || std::ranges::none_of(pair.before->findings, is_same)) return false;
+           if (!pair.after) return is_lost(pair.before->range.file);
+           const auto ran = [](const LaunchReport& launch) { return launch.roofline.has_value(); };
+           return open(*pair.after) > open(*pair.before) ||
+                  (open(*pair.after) > 0 && pair.after->status != KernelStatus::Analyzed) ||
+                  (aspect != Aspect::Launches && std::ranges::none_of(pair.after->launches, ran));
+         });
+}
+
 bool KernelComparison::differs() const {
-  if (!before || !after || before->status != after->status) return true;
+  if (!before || !after || has_uneven_gaps()) return true;
   return std::ranges::any_of(figures, [](const FigureChange& change) {
     return change.before.value != change.after.value ||
            change.before.at_least != change.after.at_least;

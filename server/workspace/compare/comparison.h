@@ -44,6 +44,22 @@ struct FigureChange {
 };
 BOOST_DESCRIBE_STRUCT(FigureChange, (), (metric, before, after, trend))
 
+// What the parts of a comparison add up to.
+struct Verdict {
+  bool better = false;
+  bool worse = false;
+  bool broken = false;  // a new error, which no gain makes up for
+  bool changed = false;
+  bool unknown = false;  // a figure is known of one side only
+  bool uneven = false;   // a gap is on one side only
+  bool blind = false;    // something is known of neither
+
+  void add(Trend trend);
+
+  // "better", "worse", "mixed", "changed", "same" or "unknown".
+  std::string_view word() const;
+};
+
 // Points into the reports.
 struct KernelComparison {
   const KernelReport* before = nullptr;  // null: it was added
@@ -55,9 +71,15 @@ struct KernelComparison {
   const FigureChange& operator[](Metric metric) const { return figures[static_cast<int>(metric)]; }
   bool has(Trend trend) const;
   bool differs() const;
+  bool has_uneven_gaps() const;
+  void add_to(Verdict& verdict) const;
 };
 
 KernelComparison compare_kernels(const KernelReport* before, const KernelReport* after);
+
+// Whether a finding of `before` may be absent from `after` only because less of it is understood.
+bool is_hidden(const Finding& finding, const Report& after,
+               const std::vector<KernelComparison>& pairs);
 
 // Every kernel of either report, once: those with a worse figure first, then added, removed,
 // otherwise different, and last those for which differs() is false. A kernel is followed across a

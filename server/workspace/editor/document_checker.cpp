@@ -73,7 +73,7 @@ DocumentReport DocumentChecker::check(JobRunner& runner, const Input& input) {
 
   Result<Report> report = checker_->run(runner, input.texts, {.stop = input.stop});
   if (!report) {
-    result.problems.push_back(report.error().message + "; edit or save to start it again");
+    result.problems.push_back({report.error().message + "; edit or save to start it again"});
     return result;
   }
 
@@ -96,7 +96,8 @@ DocumentReport DocumentChecker::check(JobRunner& runner, const Input& input) {
     *report = std::move(*sound);
   }
   result.report = std::move(*report);
-  std::ranges::copy(result.report.usage_errors, std::back_inserter(result.problems));
+  for (const std::string& message : result.report.usage_errors)
+    result.problems.push_back({message});
   return result;
 }
 
@@ -121,7 +122,7 @@ void DocumentChecker::plan(const Input& input) {
   if (Result<Settings> settings = load_settings(setup_watch_.settings_file())) {
     settings_ = std::move(*settings);
   } else {
-    problems_.push_back(settings.error().message);  // and the last good ones stay
+    problems_.push_back(settings.error());  // and the last good ones stay
   }
   for (const std::string& file : settings_.profiles) setup_watch_.add(file, started);
   for (std::string folder = path; folder != "/";) {
@@ -132,7 +133,7 @@ void DocumentChecker::plan(const Input& input) {
 
   Result<Checker> checker = Checker::plan(request, settings_, input.texts);
   if (!checker) {
-    problems_.push_back(checker.error().message);
+    problems_.push_back(checker.error());
     Settings without_profiles = settings_;
     without_profiles.profiles.clear();
     request.use_stored_profiles = false;
@@ -141,8 +142,8 @@ void DocumentChecker::plan(const Input& input) {
   checker_.reset();
   if (checker) {
     checker_ = std::move(*checker);
-  } else if (std::ranges::count(problems_, checker.error().message) == 0) {
-    problems_.push_back(checker.error().message);
+  } else if (std::ranges::count(problems_, checker.error().message, &Error::message) == 0) {
+    problems_.push_back(checker.error());
   }
 }
 

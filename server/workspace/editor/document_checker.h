@@ -16,7 +16,7 @@ namespace warpsight {
 struct DocumentReport {
   Report report;  // without fixes
   // Bad settings, profiles and the like. The report was then made without them.
-  std::vector<std::string> problems;
+  std::vector<Error> problems;
   int64_t source_bytes = 0;  // the limit that applies to its files
   SourceText text;           // the document's, which the report's ranges fit
 
@@ -52,7 +52,7 @@ class DocumentChecker {
   std::shared_ptr<const DiskWatch> watch_;  // that, and the last report's sources
   std::string outline_;
   std::optional<Checker> checker_;
-  std::vector<std::string> problems_;
+  std::vector<Error> problems_;
   LastSoundReport last_sound_;
 };
 

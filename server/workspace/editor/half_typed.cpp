@@ -75,6 +75,8 @@ class ReportMover {
   bool move(KernelReport& kernel) const {
     move_all(kernel.launches);
     move_all(kernel.findings);
+    // A gap outlives the line that it was on, since the kernel is no better understood.
+    for (Gap& gap : kernel.gaps) move(gap.range);
     return move(kernel.definition) && move(kernel.range);
   }
 

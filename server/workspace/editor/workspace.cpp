@@ -225,7 +225,7 @@ void Workspace::check(const std::string& path, Document& document) {
         try {
           *result = checker.check(runner_, input);
         } catch (const std::exception& error) {
-          result->problems = {std::string("the check failed: ") + error.what()};
+          result->problems = {Error{std::string("the check failed: ") + error.what()}};
         }
       },
       [this, path, result](Document& checked) { on_checked(path, checked, result); });

@@ -6,9 +6,10 @@
 #include <mutex>
 #include <unordered_set>
 
+#include "analyzers/compile/kernel_scan.h"
 #include "protocol/unicode.h"
-#include "server/workspace/check/kernel_scan.h"
 #include "server/workspace/profiles/profile_store.h"
+#include "server/workspace/sources/source_text.h"
 
 namespace warpsight {
 namespace {
@@ -93,10 +94,10 @@ void keep_sources(Profile& profile, const std::vector<std::string>& sources, int
   for (const std::string& path : sources) {
     const SourceFile file = read_source_file(path, {}, max_bytes);
     if (!predates(file.modified_ms, profile)) continue;
-    const auto is_profiled = [&](const KernelReport& kernel) {
+    const auto is_profiled = [&](const ScannedKernel& kernel) {
       return identifiers.contains(kernel_identifier(kernel.name));
     };
-    if (std::ranges::any_of(skipped_kernels(path, SourceText(file.saved), ""), is_profiled)) {
+    if (std::ranges::any_of(scan_kernels(path, SourceText(file.saved)), is_profiled)) {
       profile.sources[protocol::valid_utf8(path)] = protocol::valid_utf8(file.saved);
     }
   }

@@ -7,9 +7,11 @@
 
 #include "analyzers/model/units.h"
 #include "protocol/spelling.h"
+#include "server/workspace/check/gap_summary.h"
 #include "server/workspace/check/merge.h"
 #include "server/workspace/check/policy.h"
 #include "server/workspace/compare/comparison.h"
+#include "server/workspace/review/new_gaps.h"
 
 namespace warpsight {
 namespace {
@@ -68,12 +70,14 @@ std::vector<Finding> kernel_breaches(const KernelReport& kernel, const Budgets& 
   return breaches;
 }
 
-// A template counts once, and as analysed if one of its instantiations was.
+// A template counts once, and as analysed if one of its instantiations was. A file whose kernels
+// are not even known counts as one.
 std::vector<Finding> coverage_breach(const Report& report, const Settings& settings) {
   std::map<SourceRange, bool> definitions;
   for (const KernelReport& kernel : report.kernels) {
     definitions[kernel.range] |= kernel.status == KernelStatus::Analyzed;
   }
+  for (const std::string& file : lost_files(report)) definitions[{file}] = false;
   const int64_t analysed =
       std::ranges::count(definitions, true, [](auto& entry) { return entry.second; });
   const int least = settings.budgets.min_analyzed.value_or(0);
@@ -89,7 +93,14 @@ std::vector<Finding> coverage_breach(const Report& report, const Settings& setti
 
 }  // namespace
 
-std::span<const RuleInfo> budget_rules() { return kRules; }
+std::span<const RuleInfo> review_rules() {
+  static const std::vector<RuleInfo> rules = [] {
+    std::vector<RuleInfo> all(std::begin(kRules), std::end(kRules));
+    all.push_back(kNewGapRule);
+    return all;
+  }();
+  return rules;
+}
 
 std::vector<GroupedFinding> broken_budgets(const Report& report, const Settings& settings,
                                            Sources& sources, bool whole) {

@@ -12,7 +12,7 @@
 namespace warpsight {
 
 // A broken budget is an error under one of these, so that every format can show it.
-std::span<const RuleInfo> budget_rules();
+std::span<const RuleInfo> review_rules();
 
 // The share of kernels analysed is judged only if the report is `whole`, and not a shard's.
 std::vector<GroupedFinding> broken_budgets(const Report& report, const Settings& settings,

@@ -7,10 +7,11 @@
 #include <set>
 
 #include "analyzers/compile/files.h"
+#include "server/workspace/compare/identity.h"
 #include "server/workspace/profiles/profile_link.h"
 #include "server/workspace/review/baseline.h"
 #include "server/workspace/review/budgets.h"
-#include "server/workspace/review/identity.h"
+#include "server/workspace/review/new_gaps.h"
 
 namespace warpsight {
 namespace {
@@ -55,33 +56,34 @@ class TargetFindings {
   std::vector<GroupedFinding> findings_;
 };
 
-struct Matched {
+std::set<FindingKey> new_keys(const Report& report, const FindingChanges& changes) {
   std::set<FindingKey> fresh;
-  int gone = 0;
-};
-
-// A finding that has grown more severe is new.
-Matched match(const Report& report, const std::vector<FindingIdentity>& now,
-              const std::vector<FindingIdentity>& before) {
-  Matched matched{.gone = static_cast<int>(before.size())};
-  const std::vector<std::optional<size_t>> matches = match_findings(now, before);
-  for (size_t i = 0; i < now.size(); ++i) {
-    matched.gone -= matches[i].has_value();
-    if (!matches[i] || now[i].severity < before[*matches[i]].severity) {
-      matched.fresh.insert(key_of(report.findings[i]));
-    }
+  for (size_t i = 0; i < report.findings.size(); ++i) {
+    if (changes.is_new[i]) fresh.insert(key_of(report.findings[i]));
   }
-  return matched;
+  return fresh;
 }
 
-Matched match_base(const Review& review, Sources& sources) {
+struct SinceBase {
+  std::set<FindingKey> fresh;
+  int gone = 0;
+  TargetFindings new_gaps;
+};
+
+SinceBase match_base(const Review& review, const Settings& settings, Sources& sources) {
   Sources old_sources(review.base->texts, review.source_bytes);
-  Matched all;
+  SinceBase all;
   for (const ReviewedTarget& target : review.targets) {
-    Matched own = match(target.report, identify_findings(target.report, sources, review.root),
-                        identify_findings(*target.before, old_sources, review.root));
-    all.fresh.merge(own.fresh);
-    all.gone = std::max(all.gone, own.gone);
+    const FindingChanges changes =
+        changes_between(identify_findings(*target.before, old_sources, review.root),
+                        identify_findings(target.report, sources, review.root));
+    const std::vector<KernelComparison> pairs = compare_reports(*target.before, target.report);
+    const auto gone = std::ranges::count_if(changes.missing, [&](size_t index) {
+      return !is_hidden(target.before->findings[index], target.report, pairs);
+    });
+    all.fresh.merge(new_keys(target.report, changes));
+    all.gone = std::max(all.gone, static_cast<int>(gone));
+    all.new_gaps.add(target.name, new_gaps(pairs, target.report, settings, sources));
   }
   return all;
 }
@@ -104,15 +106,22 @@ void keep_only(const std::set<FindingKey>& fresh, Review& review) {
   }
 }
 
+// Puts findings that no baseline excuses among the report's. Returns whether there were any.
+bool add_findings(TargetFindings findings, Sources& sources, Review& review) {
+  Report& report = review.targets.front().report;
+  std::vector<GroupedFinding> others = std::move(report.findings);
+  const bool any = !findings.move_to(report, review, sources).empty();
+  std::ranges::move(others, std::back_inserter(report.findings));
+  std::ranges::stable_sort(report.findings, {}, &Finding::severity);
+  return any;
+}
+
 void add_budgets(const Settings& settings, bool whole, Sources& sources, Review& review) {
   TargetFindings breaches;
   for (const ReviewedTarget& target : review.targets) {
     breaches.add(target.name, broken_budgets(target.report, settings, sources, whole));
   }
-  Report& report = review.targets.front().report;
-  std::vector<GroupedFinding> others = std::move(report.findings);
-  review.over_budget = !breaches.move_to(report, review, sources).empty();
-  std::ranges::move(others, std::back_inserter(report.findings));
+  review.over_budget = add_findings(std::move(breaches), sources, review);
 }
 
 Result<ReviewedTarget> conclude_target(TargetAnswers answers, const Gathered& gathered) {
@@ -121,6 +130,7 @@ Result<ReviewedTarget> conclude_target(TargetAnswers answers, const Gathered& ga
   if (!profiles) return profiles.error();
   ReviewedTarget target{
       answers.name, conclude(std::move(answers.now), gathered.settings, *profiles, gathered.texts)};
+  if (target.report.arch_is_default) target.name = target.report.arch;
   if (!target.report.usage_errors.empty()) return Error{target.report.usage_errors.front()};
   if (const auto& base = gathered.base) {
     target.before =
@@ -155,7 +165,7 @@ Result<Review> judge_review(Gathered gathered, const std::string& write_baseline
   review.texts = std::move(gathered.texts);
 
   Sources sources = review.sources();
-  const Matched since = review.base ? match_base(review, sources) : Matched{};
+  SinceBase since = review.base ? match_base(review, gathered.settings, sources) : SinceBase{};
   Report& report = review.targets.front().report;
   TargetFindings findings;
   for (ReviewedTarget& target : review.targets) {
@@ -172,10 +182,12 @@ Result<Review> judge_review(Gathered gathered, const std::string& write_baseline
     keep_only({}, review);
   } else if (gathered.baseline) {
     review.has_baseline = true;
-    keep_only(match(report, identities, applicable(*gathered.baseline, review)).fresh, review);
+    keep_only(new_keys(report, changes_between(applicable(*gathered.baseline, review), identities)),
+              review);
   }
   if (review.base) keep_only(since.fresh, review);
   review.gone = since.gone;
+  add_findings(std::move(since.new_gaps), sources, review);
   add_budgets(gathered.settings, whole, sources, review);
   return review;
 }

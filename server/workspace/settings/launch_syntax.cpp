@@ -142,7 +142,7 @@ Result<StatedLaunch> parse_launch(std::string_view text) {
     return LaunchParser(text).launch();
   } catch (const Error& error) {
     return Error{fmt::format(
-        "malformed --launch '{}': {}; write it as 'NAME<<<(256,256),(32,8)>>>(width=8192)'", text,
+        "malformed launch '{}': {}; write it as 'NAME<<<(256,256),(32,8)>>>(width=8192)'", text,
         error.message)};
   }
 }

@@ -243,16 +243,19 @@ Settings settings_of(const toml::table& root, const std::string& file) {
 }  // namespace
 
 Result<Settings> parse_settings(std::string_view text, const std::string& file) {
-  if (std::ranges::count(text, '.') > kMaxDots) {
-    return Error{
-        fmt::format("{}:1: it has over {} dots, so its keys may nest too deeply", file, kMaxDots)};
-  }
+  const auto fault = [&](int64_t line, std::string_view cause) {
+    return Error{.message = fmt::format("{}:{}: {}", file, line, cause),
+                 .file = file,
+                 .line = static_cast<int>(line)};
+  };
+  if (std::ranges::count(text, '.') > kMaxDots)
+    return fault(1, fmt::format("it has over {} dots, so its keys may nest too deeply", kMaxDots));
   try {
     return settings_of(toml::parse(text), file);
   } catch (const toml::parse_error& error) {
-    return Error{fmt::format("{}:{}: {}", file, error.source().begin.line, error.description())};
+    return fault(error.source().begin.line, error.description());
   } catch (const BadSetting& bad) {
-    return Error{fmt::format("{}:{}: {}", file, bad.line, bad.cause)};
+    return fault(bad.line, bad.cause);
   }
 }
 

@@ -74,25 +74,6 @@ std::vector<AppliedFix> choose_fixes(std::span<const GroupedFinding> findings, b
   return chosen;
 }
 
-std::string edited_text(const SourceText& source, std::vector<TextEdit> edits) {
-  std::ranges::stable_sort(edits, {}, &TextEdit::range);
-  std::string text;
-  size_t copied = 0;
-  for (const auto& [range, replacement] : edits) {
-    const size_t start = std::max(copied, source.offset(range.line, range.column));
-    text.append(source.text(), copied, start - copied);
-    for (size_t at = 0; at < replacement.size(); ++at) {
-      if (replacement[at] == '\n') {
-        text += source.line_end(range.line);
-      } else if (replacement[at] != '\r' || replacement[at + 1] != '\n') {
-        text += replacement[at];
-      }
-    }
-    copied = std::max(start, source.offset(range.end_line, range.end_column));
-  }
-  return text.append(source.text(), copied);
-}
-
 std::optional<Error> replace_file(const std::string& path, std::string_view text) {
   std::error_code ignored;
   const fs::path target = fs::weakly_canonical(files::absolute(path), ignored);

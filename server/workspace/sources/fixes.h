@@ -21,9 +21,6 @@ struct AppliedFix {
 // time, so of those that are not safe a kernel gets one; the rest wait for the next analysis.
 std::vector<AppliedFix> choose_fixes(std::span<const GroupedFinding> findings, bool allow_unsafe);
 
-// `edits` do not overlap. A line feed in one becomes the line end that the file uses there.
-std::string edited_text(const SourceText& source, std::vector<TextEdit> edits);
-
 // Follows symbolic links, keeps the mode and the owner, and creates a file that is missing. A
 // failure leaves the file as it was.
 [[nodiscard]] std::optional<Error> replace_file(const std::string& path, std::string_view text);

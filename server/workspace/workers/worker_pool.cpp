@@ -112,7 +112,8 @@ Error cause_of_death(int status, const WorkerLimits& limits) {
   }
   if (WEXITSTATUS(status) == kOutOfMemoryStatus) {
     return {fmt::format("the analysis needed over {} of memory; the setting is limits.memory_bytes",
-                        format_bytes(limits.memory_bytes))};
+                        format_bytes(limits.memory_bytes)),
+            "memory_bytes"};
   }
   return {fmt::format("the analysis crashed (exit status {})", WEXITSTATUS(status))};
 }
@@ -259,7 +260,8 @@ class WorkerPool::Supervisor {
       if (worker->pid == 0 || !worker->task || worker->deadline.expiry() > Clock::now()) return;
       reap(worker);
       fail(*worker->task, {fmt::format("the analysis took over {} s; the setting is limits.seconds",
-                                       worker->task->limits.seconds)});
+                                       worker->task->limits.seconds),
+                           "seconds"});
       assign();
     });
   }

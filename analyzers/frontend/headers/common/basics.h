@@ -21,6 +21,7 @@ __attribute__((device)) unsigned long long __warpsight_unknown();
 __attribute__((device)) void __warpsight_matrix_load(const void*);
 __attribute__((device)) void __warpsight_matrix_store(void*);
 __attribute__((device)) void __warpsight_unmodelled_sync();
+__attribute__((device)) void __warpsight_grid_barrier();
 }
 
 namespace __warpsight {

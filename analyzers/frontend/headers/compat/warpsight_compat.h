@@ -6,6 +6,7 @@
 
 #include <utility>
 
+#include "../common/attributes.h"
 #include "../common/cache_hints.h"
 #include "../common/removed_calls.h"
 
@@ -23,9 +24,8 @@
 #define __CUDACC_EXTENDED_LAMBDA__ 1
 #define __CUDACC_RELAXED_CONSTEXPR__ 1
 
-// Clang refuses this on targets without clusters, even in code that is never launched there.
-#undef __cluster_dims__
-#define __cluster_dims__(...)
+// A kernel with __block_size__ is launched with a grid alone.
+extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block = 1, size_t, void*);
 
 // Templates, so that they yield wherever Clang or the toolkit has its own.
 template <class = void>

@@ -11,7 +11,7 @@ namespace cooperative_groups {
 // members are constants or plain arithmetic.
 class thread_group {
  public:
-  enum __extent { __warp, __block, __several_warps, __several_blocks };
+  enum __extent { __warp, __block, __grid, __several_warps, __several_blocks };
 
   __WS_DEVICE thread_group(__extent extent, unsigned long long rank, unsigned long long size,
                            unsigned mask = ~0u)
@@ -22,7 +22,8 @@ class thread_group {
   __WS_DEVICE unsigned long long size() const { return __size; }
   __WS_DEVICE void sync() const {
     if (__kind == __warp) __syncwarp(__mask);
-    if (__kind == __block || __kind == __several_blocks) __syncthreads();
+    if (__kind == __block || __kind == __grid || __kind == __several_blocks) __syncthreads();
+    if (__kind == __grid) __warpsight_grid_barrier();
     if (__kind >= __several_warps) __warpsight_unmodelled_sync();
   }
 
@@ -52,7 +53,7 @@ class thread_block : public thread_group {
 
 class grid_group : public thread_group {
  public:
-  __WS_DEVICE grid_group() : thread_group(__several_blocks, thread_rank(), size()) {}
+  __WS_DEVICE grid_group() : thread_group(__grid, thread_rank(), size()) {}
   static __WS_DEVICE bool is_valid() { return true; }
   static __WS_DEVICE unsigned long long block_rank() {
     return (1ull * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
@@ -93,6 +94,7 @@ class cluster_group : public thread_group {
   static __WS_DEVICE dim3 block_index() { return __warpsight::__unknown<dim3>(); }
   template <class _Tp>
   static __WS_DEVICE _Tp* map_shared_rank(_Tp*, int) {
+    __warpsight_unmodelled_sync();
     return (_Tp*)__warpsight_unknown();
   }
 };

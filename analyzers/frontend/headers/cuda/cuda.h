@@ -37,6 +37,12 @@ typedef enum CUdevice_attribute_enum {
   CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED = 107
 } CUdevice_attribute;
 enum { CU_COMPUTEMODE_DEFAULT, CU_COMPUTEMODE_PROHIBITED = 2 };
+typedef enum CUfunction_attribute_enum {
+  CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+  CU_FUNC_ATTRIBUTE_NUM_REGS = 4, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
+  CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT
+} CUfunction_attribute;
+enum { CU_MEMHOSTREGISTER_PORTABLE = 1, CU_MEMHOSTREGISTER_DEVICEMAP };
 enum { CU_STREAM_DEFAULT, CU_STREAM_NON_BLOCKING };
 enum { CU_EVENT_DEFAULT, CU_EVENT_BLOCKING_SYNC, CU_EVENT_DISABLE_TIMING };
 enum CUmemAllocationType { CU_MEM_ALLOCATION_TYPE_PINNED = 1 };
@@ -93,8 +99,9 @@ extern "C" CUresult cuCtxCreate(...), cuCtxDestroy(...), cuCtxGetCurrent(...), c
     cuGetErrorString(...), cuInit(...), cuLaunchKernel(...), cuMemAddressFree(...),
     cuMemAddressReserve(...), cuMemAlloc(...), cuMemAllocHost(...), cuMemAllocManaged(...),
     cuMemCreate(...), cuMemExportToShareableHandle(...), cuMemFree(...), cuMemFreeHost(...),
-    cuMemGetAddressRange(...), cuMemGetAllocationGranularity(...), cuMemGetInfo(...), cuMemMap(...),
-    cuMemRelease(...), cuMemSetAccess(...), cuMemUnmap(...), cuMemcpyDtoD(...), cuMemcpyDtoH(...),
+    cuMemGetAddressRange(...), cuMemGetAllocationGranularity(...), cuMemGetInfo(...),
+    cuMemHostRegister(...), cuMemHostUnregister(...), cuMemMap(...), cuMemRelease(...),
+    cuMemSetAccess(...), cuMemUnmap(...), cuMemcpyDtoD(...), cuMemcpyDtoH(...),
     cuMemcpyDtoHAsync(...), cuMemcpyHtoD(...), cuMemcpyHtoDAsync(...), cuMemsetD32(...),
     cuMemsetD8(...), cuModuleGetFunction(...), cuModuleGetGlobal(...), cuModuleLoad(...),
     cuModuleLoadData(...), cuModuleLoadDataEx(...), cuModuleUnload(...), cuPointerGetAttribute(...),

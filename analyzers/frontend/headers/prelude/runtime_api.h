@@ -6,9 +6,11 @@
 
 extern "C" {
 // Clang turns <<<...>>> into calls of these: on the host, and within a kernel.
-__host__ __device__ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared = 0,
+__host__ __device__ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block = 1,
+                                                         size_t shared = 0,
                                                          cudaStream_t stream = 0);
-cudaError_t cudaConfigureCall(dim3 grid, dim3 block, size_t shared = 0, cudaStream_t stream = 0);
+cudaError_t cudaConfigureCall(dim3 grid, dim3 block = 1, size_t shared = 0,
+                              cudaStream_t stream = 0);
 __device__ void* cudaGetParameterBuffer(size_t alignment, size_t bytes);
 __device__ cudaError_t cudaLaunchDevice(void* kernel, void* parameters, dim3 grid, dim3 block,
                                         unsigned shared, cudaStream_t stream);

@@ -1,5 +1,5 @@
 // CUB's block-wide reductions, scans and sorts. Every algorithm choice gets the same simple body,
-// which has at least the barriers of each and the storage of about the default.
+// with the barriers of the algorithm chosen and the storage of about the default.
 #pragma once
 
 #include "block_io.cuh"
@@ -134,7 +134,8 @@ struct BlockScan {
       const _Tp block_prefix = (last(total), ...);
       if (__rank == 0) shared.prefix = block_prefix;
     }
-    __syncthreads();
+    // Warp scans end by reading the storage, so its next use needs a barrier of the caller's.
+    if constexpr (calls_back || _Algorithm != BLOCK_SCAN_WARP_SCANS) __syncthreads();
     if constexpr (calls_back) {
       prefix = any ? _Tp(op(shared.prefix, prefix)) : shared.prefix;
       any = true;

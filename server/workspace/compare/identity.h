@@ -32,4 +32,12 @@ std::vector<FindingIdentity> identify_findings(const Report& report, Sources& so
 std::vector<std::optional<size_t>> match_findings(std::span<const FindingIdentity> now,
                                                   std::span<const FindingIdentity> before);
 
+struct FindingChanges {
+  std::vector<bool> is_new;     // for each of `now`; one that has grown more severe is
+  std::vector<size_t> missing;  // the indices in `before` that nothing matches
+};
+
+FindingChanges changes_between(std::span<const FindingIdentity> before,
+                               std::span<const FindingIdentity> now);
+
 }  // namespace warpsight

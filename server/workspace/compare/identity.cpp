@@ -1,4 +1,4 @@
-#include "server/workspace/review/identity.h"
+#include "server/workspace/compare/identity.h"
 
 #include <fmt/core.h>
 
@@ -153,6 +153,21 @@ std::vector<std::optional<size_t>> match_findings(std::span<const FindingIdentit
     }
   }
   return matches;
+}
+
+FindingChanges changes_between(std::span<const FindingIdentity> before,
+                               std::span<const FindingIdentity> now) {
+  FindingChanges changes;
+  std::vector<bool> kept(before.size());
+  for (const std::optional<size_t> match : match_findings(now, before)) {
+    changes.is_new.push_back(!match ||
+                             now[changes.is_new.size()].severity < before[*match].severity);
+    if (match) kept[*match] = true;
+  }
+  for (size_t i = 0; i < before.size(); ++i) {
+    if (!kept[i]) changes.missing.push_back(i);
+  }
+  return changes;
 }
 
 }  // namespace warpsight

@@ -1,4 +1,4 @@
-#include "server/workspace/check/kernel_scan.h"
+#include "analyzers/compile/kernel_scan.h"
 
 #include <algorithm>
 #include <cctype>
@@ -51,9 +51,8 @@ void for_each_token(const SourceText& source, Visit visit) {
 
 }  // namespace
 
-std::vector<KernelReport> skipped_kernels(const std::string& file, const SourceText& source,
-                                          const std::string& reason) {
-  std::vector<KernelReport> kernels;
+std::vector<ScannedKernel> scan_kernels(const std::string& file, const SourceText& source) {
+  std::vector<ScannedKernel> kernels;
   bool in_declaration = false;
   int depth = 0;  // of parentheses and angle brackets
   Token word;
@@ -67,7 +66,7 @@ std::vector<KernelReport> skipped_kernels(const std::string& file, const SourceT
     } else if (!in_declaration) {
       return;
     } else if (first == '(' || first == '<') {
-      if (depth++ == 0 && word.text != "__launch_bounds__" && word.text != "__attribute__") {
+      if (depth++ == 0 && !(word.text.starts_with("__") && word.text.ends_with("__"))) {
         name = word;
       }
     } else if (first == ')' || first == '>') {
@@ -77,11 +76,7 @@ std::vector<KernelReport> skipped_kernels(const std::string& file, const SourceT
       if (first == ';' || name.text.empty()) return;
       const SourceRange range{file, name.line, name.column, name.line,
                               name.column + static_cast<int>(name.text.size())};
-      kernels.push_back({.name = std::string(name.text),
-                         .range = range,
-                         .definition = range,
-                         .status = KernelStatus::Skipped,
-                         .reason = reason});
+      kernels.push_back({std::string(name.text), range});
     } else if (depth == 0 && is_word_letter(first)) {
       word = token;
     }

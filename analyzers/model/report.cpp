@@ -1,0 +1,24 @@
+#include "analyzers/model/report.h"
+
+#include <algorithm>
+
+namespace warpsight {
+
+void derive_from_gaps(KernelReport& kernel) {
+  tidy_gaps(kernel.gaps);
+  kernel.status =
+      kernel.gaps.empty() ? KernelStatus::Analyzed : info_of(kernel.gaps[0].kind).status;
+  kernel.reason.reset();
+  if (kernel.status != KernelStatus::Analyzed) kernel.reason = describe(kernel.gaps.front());
+
+  Score& score = kernel.score;
+  for (const Gap& gap : kernel.gaps) {
+    if (!forbids_grade(gap)) continue;
+    score.overall = score.low = score.high = std::nullopt;
+    score.grade.reset();
+    const std::string title(info_of(gap.kind).title);
+    if (std::ranges::count(score.left_out, title) == 0) score.left_out.push_back(title);
+  }
+}
+
+}  // namespace warpsight

@@ -1,0 +1,211 @@
+#include "server/workspace/compare/sweep.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <future>
+#include <set>
+
+#include "analyzers/names/names.h"
+#include "server/workspace/check/queries.h"
+#include "server/workspace/compare/comparison.h"
+#include "server/workspace/compare/variant_edits.h"
+#include "server/workspace/settings/launch_syntax.h"
+
+namespace warpsight {
+namespace {
+
+Result<const KernelReport*> chosen_kernel(const Report& report, const std::string& name) {
+  if (!name.empty()) {
+    const auto kernels = kernels_named(report, name);
+    if (!kernels) return kernels.error();
+    return kernels->front();
+  }
+  std::set<std::string> names;
+  for (const KernelReport& kernel : report.kernels) names.insert(template_of(kernel.name));
+  if (names.size() == 1) return worst_first(report).front();
+  return Error{fmt::format("give 'kernel'; found: {}",
+                           names.empty() ? "none" : fmt::to_string(fmt::join(names, ", ")))};
+}
+
+// Lower is better, and what is unknown comes after what is known.
+std::array<double, 6> rank_of(const RankedVariant& variant) {
+  constexpr double kLast = std::numeric_limits<double>::infinity();
+  if (!variant.kernel || is_skipped(*variant.kernel)) return {kLast};
+  const KernelReport& kernel = *variant.kernel;
+  const auto low = [&](Metric metric) { return figure_of(kernel, metric).value.value_or(kLast); };
+  const bool sized = has_known_grid(kernel);
+  const bool fails = std::ranges::count(kernel.findings, Severity::Error, &Finding::severity) > 0;
+  return {fails ? 1.0 : 0.0,
+          kernel.score.low ? -*kernel.score.low : kLast,
+          sized ? 0.0 : 1.0,
+          low(sized ? Metric::Sectors : Metric::SectorExcess),
+          low(sized ? Metric::Wavefronts : Metric::WavefrontExcess),
+          -figure_of(kernel, Metric::Occupancy).value.value_or(-kLast)};
+}
+
+class Sweeper {
+ public:
+  Sweeper(SweepRequest request, const CheckSubject& check)
+      : request_(std::move(request)), check_(check) {}
+
+  Result<Sweep> run() && {
+    if (std::optional<Error> error = prepare()) return std::move(*error);
+    const std::vector<Variant> variants = request_.variants(
+        request_.kernel.empty() ? template_of(sweep_.current->name) : request_.kernel);
+    std::vector<RankedVariant>& ranked = sweep_.variants;
+    ranked.resize(variants.size());
+    std::atomic<size_t> next = 0;
+    const auto work = [&] {
+      for (size_t i = next++; i < variants.size(); i = next++) {
+        ranked[i].index = i;
+        try_variant(variants[i], ranked[i]);
+      }
+    };
+    std::vector<std::future<void>> helpers;
+    while (helpers.size() < std::min<size_t>(request_.concurrency, variants.size()))
+      helpers.push_back(std::async(std::launch::async, work));
+    for (std::future<void>& helper : helpers) helper.get();
+
+    std::ranges::stable_sort(ranked, {}, rank_of);
+    for (size_t i = 0; i < ranked.size(); ++i) {
+      const bool tied = i > 0 && rank_of(ranked[i - 1]) == rank_of(ranked[i]);
+      ranked[i].rank = tied ? ranked[i - 1].rank : i + 1;
+    }
+    return std::move(sweep_);
+  }
+
+ private:
+  std::optional<Error> check_current(const Subject& subject, const std::string& name) {
+    Result<Report> report = check(subject);
+    if (!report) return report.error();
+    sweep_.report = std::move(*report);
+    const Result<const KernelReport*> current = chosen_kernel(sweep_.report, name);
+    if (!current) return current.error();
+    sweep_.current = *current;
+    return std::nullopt;
+  }
+
+  std::optional<Error> prepare() {
+    Subject& subject = request_.subject;
+    if (std::optional<Error> error = drop_profiles(subject)) return error;
+    Subject as_it_is = subject;
+    if (has_template_arguments(request_.kernel))
+      as_it_is.request.launches.push_back({.kernel = request_.kernel});
+    if (std::optional<Error> error = check_current(as_it_is, request_.kernel)) return error;
+    // Left to itself, each variant would get stand-ins of its own, and so another problem.
+    const std::vector<LaunchReport>& launches = sweep_.current->launches;
+    if (request_.pin_sizes && !launches.empty() && !launches.front().stand_ins.empty()) {
+      const auto& sizes = sweep_.assumed_sizes = launches.front().stand_ins;
+      const std::string name = sweep_.current->name;
+      subject.request.launches.push_back({.kernel = template_of(name), .arguments = sizes});
+      as_it_is.request.launches.push_back({.kernel = name, .arguments = sizes});
+      if (std::optional<Error> error = check_current(as_it_is, name)) return error;
+    }
+    for (const std::string& macro : request_.macros) {
+      if (!free_macro(macro, sweep_.report.dependencies, subject))
+        return Error{
+            fmt::format("the macros to vary include {}, which the source never mentions", macro)};
+    }
+    return std::nullopt;
+  }
+
+  // The pinned sizes were stated to the check, but remain our assumption.
+  Result<Report> check(const Subject& subject) const {
+    Result<Report> report = check_(subject);
+    if (!report || sweep_.assumed_sizes.empty()) return report;
+    for (KernelReport& kernel : report->kernels) {
+      for (LaunchReport& launch : kernel.launches) {
+        launch.stand_ins.insert(sweep_.assumed_sizes.begin(), sweep_.assumed_sizes.end());
+        for (AccessReport& access : launch.accesses)
+          access.evidence = std::max(access.evidence, Evidence::Assumed);
+      }
+    }
+    return report;
+  }
+
+  // Whether the source launches the variant's kernel, once edited where that is needed.
+  bool launch_in_source(const Variant& variant, Subject& subject) const {
+    const KernelReport& current = *sweep_.current;
+    if (!has_template_arguments(variant.kernel) || same_kernel(variant.kernel, current.name))
+      return true;
+    if (current.launches.empty() ||
+        kernel_identifier(variant.kernel) != kernel_identifier(current.name)) {
+      return false;
+    }
+    const LaunchReport& launch = current.launches.front();
+    return launch.range != current.range && relaunch(launch.range, variant.kernel, subject);
+  }
+
+  // The variant's launch: its own, or the caller's for this kernel, or the current one.
+  StatedLaunch launch_for(const Variant& variant, Subject& subject) const {
+    const bool in_source = launch_in_source(variant, subject);
+    StatedLaunch launch = variant.launch.value_or(StatedLaunch{});
+    std::erase_if(subject.request.launches, [&](const StatedLaunch& given) {
+      if (kernel_identifier(given.kernel) != kernel_identifier(variant.kernel)) return false;
+      if (!launch.block) {
+        launch.grid = given.grid;
+        launch.block = given.block;
+        launch.dynamic_shared_bytes = given.dynamic_shared_bytes;
+      }
+      launch.arguments.insert(given.arguments.begin(), given.arguments.end());
+      return true;
+    });
+    launch.kernel = variant.kernel;
+    if (!variant.block && in_source) return launch;
+    if (!launch.block && !sweep_.current->launches.empty()) {
+      launch.grid = known_size(sweep_.current->launches.front().grid);
+      launch.block = known_size(sweep_.current->launches.front().block);
+    }
+    if (!variant.block) return launch;
+    if (!launch.block && !request_.keep_grid) launch.grid.reset();
+    for (size_t axis = 0; launch.grid && !request_.keep_grid && axis < launch.grid->size();
+         ++axis) {
+      const auto threads = static_cast<double>((*launch.grid)[axis]) * (*launch.block)[axis];
+      (*launch.grid)[axis] = std::llround(std::clamp<double>(
+          std::ceil(threads / static_cast<double>((*variant.block)[axis])), 1, kMaxLaunchExtent));
+    }
+    launch.block = variant.block;
+    return launch;
+  }
+
+  void try_variant(const Variant& variant, RankedVariant& outcome) const {
+    Subject subject = request_.subject;
+    CheckRequest& request = subject.request;
+    request.defines.insert(request.defines.end(), variant.defines.begin(), variant.defines.end());
+    const StatedLaunch launch = launch_for(variant, subject);
+    request.launches.push_back(launch);
+    Result<Report> report = check(subject);
+    if (report) outcome.report = std::move(*report);
+    const auto kernel = report ? chosen_kernel(outcome.report, variant.kernel) : report.error();
+    if (kernel) {
+      outcome.kernel = *kernel;
+    } else {
+      outcome.failure = kernel.error().message;
+    }
+  }
+
+  SweepRequest request_;
+  const CheckSubject& check_;
+  Sweep sweep_;
+};
+
+}  // namespace
+
+std::string template_of(const std::string& kernel) {
+  return has_template_arguments(kernel) ? kernel.substr(0, kernel.find('<')) : kernel;
+}
+
+bool has_known_grid(const KernelReport& kernel) {
+  return std::ranges::all_of(kernel.launches, [](const LaunchReport& launch) {
+    return known_size(launch.grid).has_value();
+  });
+}
+
+Result<Sweep> run_sweep(SweepRequest request, const CheckSubject& check) {
+  return Sweeper(std::move(request), check).run();
+}
+
+}  // namespace warpsight
