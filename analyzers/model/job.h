@@ -85,8 +85,8 @@ struct WorkLimits {
   int64_t exhaustive_steps = 1'000'000'000;  // the same under --exhaustive
   int64_t instantiation_work = 1'000'000;    // for all instantiations of one template in a file
   int64_t cache_bytes = int64_t{512} << 20;
-  int64_t host_steps = 400'000;  // statements of host code, from each entry point
-  int64_t launches = 32;         // of one kernel that are run; all are judged valid or not
+  int64_t host_steps = 2'000'000;  // statements of host code, from each entry point
+  int64_t launches = 32;           // of one kernel that are run; all are judged valid or not
 };
 BOOST_DESCRIBE_STRUCT(WorkLimits, (),
                       (source_bytes, steps, exhaustive_steps, instantiation_work, cache_bytes,

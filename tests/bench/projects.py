@@ -2,7 +2,9 @@
 """Checks whole projects cold, and prints for each its coverage, findings, time and peak memory.
 
 Coverage counts kernel definitions. One has the status of its best instantiation; those analysed in
-only some of their instantiations are also counted apart. Peak memory is that of the largest process.
+only some of their instantiations are also counted apart. Gaps count the kernels that have one of a
+kind. Peak memory is that of the largest process. It fails if a kernel has a grade although one of its
+gaps could hide a fault, or although the ends of its score's range earn different ones.
 """
 import argparse
 import json
@@ -27,8 +29,12 @@ class Measurement:
     failed_files: int = 0  # crashes and time-outs
     definitions: Counter[str] = field(default_factory=Counter)  # by status, and "mixed"
     findings: Counter[tuple[str, str]] = field(default_factory=Counter)  # by rule and severity
+    kernels: Counter[str] = field(default_factory=Counter)  # "all", "with gaps", "graded", "unearned"
+    gaps: Counter[str] = field(default_factory=Counter)  # kernels, by kind
 
     def add(self, other: "Measurement") -> None:
+        self.kernels += other.kernels
+        self.gaps += other.gaps
         self.seconds += other.seconds
         self.peak_bytes = max(self.peak_bytes, other.peak_bytes)
         self.failed_files += other.failed_files
@@ -43,6 +49,24 @@ def definition_statuses(report: dict[str, Any]) -> Counter[str]:
     counts = Counter(min(found, key=STATUSES.index) for found in statuses.values())
     counts["mixed"] = sum("analyzed" in found and len(found) > 1 for found in statuses.values())
     return counts
+
+
+def has_unearned_grade(kernel: dict[str, Any]) -> bool:
+    score = kernel["score"] or {}
+    if not score.get("grade"):
+        return False
+    aspects = {aspect for gap in kernel["gaps"] for aspect in gap["affects"]}
+    band = [min(max(score[end] - 45, 0) // 5, 9) for end in ("low", "high")]
+    return bool(aspects & {"races", "bounds", "launches"}) or band[0] != band[1]
+
+
+def count_kernels(kernels: list[dict[str, Any]]) -> Counter[str]:
+    return Counter({
+        "all": len(kernels),
+        "with gaps": sum(bool(kernel["gaps"]) for kernel in kernels),
+        "graded": sum(bool((kernel["score"] or {}).get("grade")) for kernel in kernels),
+        "unearned": sum(map(has_unearned_grade, kernels)),
+    })
 
 
 def measure(program: Path, folder: Path, flags: list[str], save: Path | None = None) -> Measurement:
@@ -64,6 +88,8 @@ def measure(program: Path, folder: Path, flags: list[str], save: Path | None = N
         peak_bytes=int(run.stderr.splitlines()[-1]) * 1024,
         failed_files=len({file["unit"] for file in report["files"] if file["failure"]}),
         definitions=definition_statuses(report),
+        kernels=count_kernels(report["kernels"]),
+        gaps=Counter(kind for kernel in report["kernels"] for kind in {gap["kind"] for gap in kernel["gaps"]}),
         findings=Counter((finding["rule"], finding["severity"]) for finding in report["findings"]),
     )
 
@@ -78,6 +104,8 @@ def show(result: Measurement) -> None:
         f"{counts['skipped']} skipped; {result.failed_files} files failed; "
         f"{result.seconds:.1f} s; peak {result.peak_bytes / 2**20:.0f} MiB"
     )
+    print("  kernels: " + ", ".join(f"{count} {name}" for name, count in result.kernels.items()))
+    print("  gaps: " + ", ".join(f"{count} {kind}" for kind, count in result.gaps.most_common()))
     for rule in sorted({rule for rule, _ in result.findings}):
         levels = ((result.findings[rule, level], level) for level in ("error", "warning", "hint"))
         print(f"  {rule:24}" + ", ".join(f"{count} {level}" for count, level in levels if count))
@@ -102,6 +130,8 @@ def main() -> None:
         total.add(result)
     if len(options.projects) > 1:
         show(total)
+    if total.kernels["unearned"]:
+        sys.exit("some kernels have a grade that one of their gaps could change")
 
 
 if __name__ == "__main__":

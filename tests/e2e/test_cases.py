@@ -3,6 +3,8 @@
 `// expect: RULE` demands a warning or an error of that rule on its line, and `// hint: RULE` a
 hint. No other warning or error may appear. A line may end with `// launch: TEXT` to demand a launch
 there whose grid and block read as TEXT, or with `// status: STATUS` on a kernel that is not analysed.
+`// gap: KIND` demands such a gap on its line, and a source with that marker may have no other kinds.
+A first line of `// arch: TARGET` replaces sm_80.
 """
 import re
 
@@ -24,7 +26,8 @@ class Cases(ProjectTest):
             for flags in ([], ["--no-toolkit"]):
                 with self.subTest(path.name, flags=flags):
                     copy = self.write("case.cu", path.read_bytes())  # where no other file calls into it
-                    self.check_case(path, self.check(copy, "--arch", "sm_80", "--fail-on", "never", *flags))
+                    arch = [*markers(path, "arch"), ("sm_80",)][0][0]
+                    self.check_case(path, self.check(copy, "--arch", arch, "--fail-on", "never", *flags))
 
     def check_case(self, path, report):
         self.assertEqual(serious(report), sorted(markers(path, "expect")))
@@ -32,6 +35,13 @@ class Cases(ProjectTest):
         self.assertLessEqual(set(markers(path, "hint")), hints)
         unanalysed = {(k["status"], k["line"]) for k in report["kernels"] if k["status"] != "analyzed"}
         self.assertEqual(unanalysed, set(markers(path, "status")))
+        if wanted := set(markers(path, "gap")):
+            gaps = {(gap["kind"], gap["line"]) for kernel in report["kernels"] for gap in kernel["gaps"]}
+            self.assertLessEqual(wanted, gaps)
+            self.assertEqual({kind for kind, _ in gaps}, {kind for kind, _ in wanted})
+        for kernel in report["kernels"]:
+            if any({"races", "bounds", "launches"} & set(gap["affects"]) for gap in kernel["gaps"]):
+                self.assertIsNone(kernel["score"]["grade"], kernel["name"])
         wanted = set(markers(path, "launch"))
         launches = {(shape(each), each["line"]) for kernel in report["kernels"] for each in kernel["launches"]}
         self.assertEqual({each for each in launches if each[1] in {line for _, line in wanted}}, wanted)

@@ -1,9 +1,9 @@
 // What users write: settings, launches, comments and edits.
 #include <gmock/gmock.h>
 
+#include "analyzers/compile/kernel_scan.h"
 #include "fixtures.h"
 #include "server/lsp/positions.h"
-#include "server/workspace/check/kernel_scan.h"
 #include "server/workspace/check/policy.h"
 #include "server/workspace/settings/launch_syntax.h"
 #include "server/workspace/settings/settings.h"
@@ -137,7 +137,8 @@ std::vector<int> lines_left(const std::string& text, const Settings& settings = 
   const UnsavedFiles files{{"/k.cu", text}};
   Sources sources(files, 0);
   const SourceText& source = sources["/k.cu"];
-  std::vector<KernelReport> kernels = skipped_kernels("/k.cu", source, "");
+  const auto [name, range] = scan_kernels("/k.cu", source).at(0);
+  std::vector<KernelReport> kernels{{.name = name, .range = range, .definition = range}};
   kernels.at(0).definition.end_line = source.line_count();
   for (int line = 1; line <= source.line_count(); ++line) {
     if (source.line(line).find("x;") == std::string_view::npos) continue;
@@ -188,7 +189,7 @@ TEST(KernelScan, FindsDefinitionsOnly) {
       "__global__ void __launch_bounds__(256)\n  first(int (*p)[2]) {}\n"
       "template <> __global__ void ns::second<half, 2>(half* p) {}");
   std::vector<std::string> found;
-  for (const KernelReport& kernel : skipped_kernels("/k.cu", source, "why")) {
+  for (const ScannedKernel& kernel : scan_kernels("/k.cu", source)) {
     found.push_back(kernel.name + ":" + std::to_string(kernel.range.line) + ":" +
                     std::to_string(kernel.range.column));
   }

@@ -187,7 +187,9 @@ class WorkspaceTest : public CheckerTest {
                        [this](const std::string& path, const DocumentReport& result) {
                          if (path != kernel_file_) return;
                          published_.push_back(result.report.device_functions.at(0).name);
-                         problems_ = result.problems;
+                         problems_.clear();
+                         for (const Error& problem : result.problems)
+                           problems_.push_back(problem.message);
                        }};
 };
 

@@ -42,6 +42,9 @@ constexpr unsigned kUnrollAsked = 3'000;
 constexpr unsigned kUnrollForArray = 8'000;
 constexpr unsigned kFewTrips = 64;  // with more, a loop must be half the size
 
+// nvcc unrolls a loop that may end early up to this length, but not one that a loaded byte counts.
+constexpr unsigned kMostPossibleTrips = 128;
+
 constexpr llvm::StringLiteral kTouchesMemory = "warpsight-touches-memory";
 
 // Followed by a type, this names a function that only keeps its argument from being deleted.
@@ -411,7 +414,10 @@ class Optimizer {
     const bool asked = mode == llvm::TM_ForcedByUser;
     const bool array = indexes_private_array(loop, evolution);
     unsigned trips = evolution.getSmallConstantTripCount(&loop);
-    if (trips == 0 && (array || asked)) trips = evolution.getSmallConstantMaxTripCount(&loop);
+    if (const unsigned most = evolution.getSmallConstantMaxTripCount(&loop);
+        trips == 0 && (asked || (array && most <= kMostPossibleTrips))) {
+      trips = most;
+    }
     const auto count = llvm::getOptionalIntLoopAttribute(&loop, "llvm.loop.unroll.count");
     if ((mode & llvm::TM_Disable) != 0 || trips == 0 || trips > 4096 ||
         (count && static_cast<unsigned>(*count) < trips)) {
