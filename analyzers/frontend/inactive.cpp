@@ -48,10 +48,12 @@ Tokens tokens_of(const Parse& parse, clang::SourceRange range) {
 
 bool is_name(StringRef word) { return llvm::isAlpha(word.front()) || word.front() == '_'; }
 
-// What is left without the statements that only print, assert, trap or silence a warning.
+// What is left without the statements that only print, assert, trap, silence a warning or order one
+// grid after another.
 Words without_idle_calls(const Words& words) {
   static const llvm::Regex kIdle(
-      "assert|printf|unused|trap$|unreachable|no_device_code|^void$|^__builtin_assume$",
+      "assert|printf|unused|trap$|unreachable|no_device_code|^void$|^__builtin_assume$|"
+      "^cudaGridDependencySynchronize$|^cudaTriggerProgrammaticLaunchCompletion$",
       llvm::Regex::IgnoreCase);
   Words left;
   for (size_t i = 0; i < words.size(); ++i) {
@@ -109,11 +111,6 @@ bool is_foreign(const std::string& line) {
   return kForeign.match(line) && !StringRef(line).contains_insensitive("ARCH__ >");
 }
 
-bool is_switched_off(const std::string& line) {
-  static const llvm::Regex kConstant("^#if[ \t(]+(0|1|false|true)[ )]*$");
-  return kConstant.match(line);
-}
-
 // The architecture that a condition asks for, if it is newer than the present one.
 std::string target_named(const Parse& parse, const std::string& line) {
   static const llvm::Regex kFeature("__CUDA_ARCH_FEAT_SM([0-9]+)_ALL");
@@ -160,6 +157,8 @@ class Bodies {
     const clang::SourceRange whole = conditional.whole;
     return llvm::any_of(conditional.skipped, [&](clang::SourceRange arm) {
       for (const auto& [function, body] : bodies_) {
+        // Such a function chooses constants, unless it is a lambda, which is constexpr unasked.
+        if (function->isConstexprSpecified() && function->getIdentifier()) continue;
         if (body.fullyContains(whole)) {
           return has_work(tokens_of(parse_, arm).code) &&
                  (!must_be_idle || is_idle(active_code(parse_, conditional)));
@@ -212,12 +211,13 @@ void find_inactive_code(const Parse& parse, const Reach& reach, KernelProgram& p
   // A kernel that leaves nothing behind has lost its purpose, whatever the reason.
   const bool hollow =
       program.gaps.empty() && llvm::none_of(program.accesses, [](const MemoryAccess& access) {
-        return access.kind != AccessKind::Load && access.space != MemorySpace::Local;
+        return access.kind != AccessKind::Load && access.space != MemorySpace::Local &&
+               access.space != MemorySpace::Shared;
       });
   const Bodies bodies(parse, reach);
   for (const Conditional& conditional : parse.conditionals) {
     const std::string line = opening_line(parse, conditional);
-    if (!hollow && (is_foreign(line) || is_switched_off(line))) continue;
+    if (!hollow && is_foreign(line)) continue;
     if (!bodies.miss(conditional, !hollow)) continue;
     program.gaps.push_back({GapKind::InactiveCode, static_cast<int>(program.sites.size()),
                             "the work that `" + line + "` leaves out was not analysed"});
@@ -233,7 +233,7 @@ std::vector<InactiveKernel> find_inactive_kernels(const Parse& parse) {
       const StringRef text = text_of(parse, arm);
       if (!text.contains("__global__")) continue;
       const std::string line = opening_line(parse, conditional);
-      if (is_foreign(line) || is_switched_off(line)) continue;
+      if (is_foreign(line)) continue;
       const SourceRange start = parse.range_of(arm.getBegin());
       for (auto& [name, range] : scan_kernels(start.file, SourceText(text.str()))) {
         range.end_line = range.line += start.line - 1;

@@ -59,7 +59,7 @@ TEST_F(DatabaseTest, TakesTheNewestSupportedTarget) {
                      "-gencode=arch=compute_80,code=sm_80")
                 .arch,
             "sm_86");
-  EXPECT_EQ(entry_of("clang++ --cuda-gpu-arch=sm_90a").arch, "sm_90");
+  EXPECT_EQ(entry_of("clang++ --cuda-gpu-arch=sm_90a").arch, "sm_90a");
   EXPECT_EQ(entry_of("nvcc -arch=sm_52").arch, "");
   EXPECT_EQ(entry_of("nvcc -arch=native").arch, "");
 }

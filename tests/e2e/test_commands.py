@@ -153,7 +153,7 @@ class BadInput(ProjectTest):
             ("--jobs", "check", "--jobs", "0"),
             ("--fix", "check", "--unsafe-fixes"),
             ("compile_commands.json", "check", "-p", "broken"),
-            ("malformed --launch", "check", "--launch", "fill<<<1>>>"),
+            ("malformed launch", "check", "--launch", "fill<<<1>>>"),
             ("'fil'.*fill", "check", "--launch", "fil<<<1,32>>>"),
             ("depth", "check", "--launch", "fill<<<1,32>>>(depth=2)"),
             ("absent.csv", "check", "--profile", "absent.csv"),

@@ -90,7 +90,8 @@ class Confinement(McpTest):
     def test_whether_a_file_exists_stays_unknown(self):
         for test in ["__has_include", "__has_embed"]:
             with self.subTest(test):
-                self.assert_source_confined(f'#if {test}("{self.outside}/hidden.cuh")\n{HEADER}#endif\n')
+                self.assert_source_confined(
+                    f'#if {test}("{self.outside}/hidden.cuh")\n#define NAME {SECRET}\n#endif\n' + HEADER.replace(SECRET, "NAME"))
 
     def test_embedded_bytes(self):
         self.write("outside/byte", "A")

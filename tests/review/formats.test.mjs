@@ -92,7 +92,7 @@ test('GitHub gets one command a finding, the worst first', () => {
     const properties = list.split(',').map((pair) => /^(\w+)=(.*)$/.exec(pair).slice(1).map(decodeURIComponent));
     return { level, ...Object.fromEntries(properties) };
   });
-  assert.deepEqual(commands.filter((c) => c.file).map((c) => c.title), findings.map((f) => f.rule));
+  assert.deepEqual(commands.filter((c) => c.file).map((c) => c.title), [...findings.map((f) => f.rule), 'gap/compile_error']);
   assert.match(commands.map((c) => c.level[0]).join(''), /^e+w+n+$/);
   const conflict = commands.find((c) => c.title === 'bank-conflict');
   assert.deepEqual([conflict.file, conflict.line, conflict.col], [`src/${ODD}`, '6', String(column)]);
@@ -103,7 +103,7 @@ test('GitHub gets one command a finding, the worst first', () => {
 test("GitLab's fingerprints are unique, and survive moved lines", (t) => {
   const entries = JSON.parse(check('gitlab'));
   assert.equal(entries.filter((entry) => entry.check_name === 'bank-conflict').length, 2);
-  assert.equal(new Set(entries.map((entry) => entry.fingerprint)).size, findings.length);
+  assert.equal(new Set(entries.map((entry) => entry.fingerprint)).size, findings.length + 1);
   const conflict = entries.find((entry) => entry.check_name === 'bank-conflict');
   assert.deepEqual(conflict.location, { path: `src/${ODD}`, lines: { begin: 6, end: 6 } });
   assert.deepEqual([entries[0].severity, conflict.severity], ['critical', 'major']);

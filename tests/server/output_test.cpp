@@ -30,7 +30,12 @@ Report sample_report() {
       {.name = "lost",
        .range = at("/p/k.cu", 3),
        .status = KernelStatus::Skipped,
-       .reason = "mpi.h is missing"},
+       .reason = "mpi.h is missing",
+       .gaps = {{.kind = GapKind::MissingInclude,
+                 .affects = {Aspect::Bounds},
+                 .range = at("/p/k.cu", 3),
+                 .message = "mpi.h is missing",
+                 .remedy = "give the folder that holds mpi.h"}}},
   };
   report.findings = {{finding_at(at("/p/k.cu", 2, 3, 4), "bank-conflict")}};
   report.findings[0].message = "a \x1b[2J \xFF";
@@ -82,8 +87,7 @@ TEST(Text, UnderlinesPastTabsAndWideCharacters) {
 
 TEST(Doctor, NamesTheHeaderThatCostsKernels) {
   EXPECT_THAT(render_doctor(sample_report(), {}),
-              HasSubstr("Give the folder that holds mpi.h, with -I or `include` in the settings. "
-                        "That may bring back 1 kernel."));
+              HasSubstr("Give the folder that holds mpi.h. That may bring back 1 kernel."));
 }
 
 TEST(Diagnostics, AFindingInAHeaderShowsAtItsKernel) {

@@ -130,7 +130,7 @@ TEST_F(CheckerTest, AFailedUnitListsItsKernelsAsSkipped) {
   const Report report = plan({.paths = {folder_.path()}}).run(runner_).value();
   ASSERT_EQ(report.kernels.size(), 1);
   EXPECT_EQ(report.kernels[0].status, KernelStatus::Skipped);
-  EXPECT_EQ(report.kernels[0].reason, "the analysis crashed");
+  EXPECT_EQ(report.kernels[0].reason, "the analysis crashed; simplify or split the file");
   EXPECT_EQ(report.files.at(0).failure, "the analysis crashed");
 }
 
@@ -147,7 +147,7 @@ TEST_F(CheckerTest, FlagsWinOverSettings) {
   ASSERT_EQ(job.launches.size(), 1);
   EXPECT_EQ(job.launches[0].arguments, (std::map<std::string, int64_t>{{"m", 1}, {"n", 2}}));
   EXPECT_THAT(report->usage_errors,
-              ElementsAre(HasSubstr("--launch names 'k', which is no kernel")));
+              ElementsAre(HasSubstr("a stated launch names 'k', which is no kernel")));
 }
 
 TEST_F(CheckerTest, ATableForNoKernelIsNotedOnlyWhenTheWholeProjectIsChecked) {

@@ -23,8 +23,7 @@ class thread_group {
   __WS_DEVICE void sync() const {
     if (__kind == __warp) __syncwarp(__mask);
     if (__kind == __block || __kind == __grid || __kind == __several_blocks) __syncthreads();
-    if (__kind == __grid) __warpsight_grid_barrier();
-    if (__kind >= __several_warps) __warpsight_unmodelled_sync();
+    if (__kind >= __grid) __warpsight_unmodelled_sync();
   }
 
   struct arrival_token {};
@@ -54,6 +53,10 @@ class thread_block : public thread_group {
 class grid_group : public thread_group {
  public:
   __WS_DEVICE grid_group() : thread_group(__grid, thread_rank(), size()) {}
+  static __WS_DEVICE void sync() {
+    __syncthreads();
+    __warpsight_grid_barrier();
+  }
   static __WS_DEVICE bool is_valid() { return true; }
   static __WS_DEVICE unsigned long long block_rank() {
     return (1ull * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
@@ -140,6 +143,10 @@ template <unsigned _Size>
 class thread_block_tile<_Size, void> : public __part {
  public:
   __WS_DEVICE explicit thread_block_tile(const thread_group& parent) : __part(parent, _Size) {}
+  __WS_DEVICE void sync() const {
+    if constexpr (_Size > 32) return __warpsight_unmodelled_sync();
+    __syncwarp(__mask);
+  }
   static __WS_CONSTEXPR unsigned size() { return _Size; }
   static __WS_CONSTEXPR unsigned num_threads() { return _Size; }
 
@@ -180,6 +187,7 @@ class coalesced_group : public __part {
   __WS_DEVICE explicit coalesced_group(unsigned mask, unsigned index = 0, unsigned parts = 1)
       : __part(__warp, __popc(mask & ((1u << __warpsight::__lane()) - 1)), __popc(mask), mask,
                index, parts) {}
+  __WS_DEVICE void sync() const { __syncwarp(__mask); }
   __WS_DEVICE unsigned size() const { return __size; }
   __WS_DEVICE unsigned num_threads() const { return __size; }
 
