@@ -157,14 +157,17 @@ class Doctor {
       return fmt::format("{}. That may close a gap in {}.", best->first,
                          format_count(best->second, "kernel"));
     }
+    // Without the header that defines a project's word for __global__, no kernel is even seen.
+    const auto lacking = std::ranges::find(report_.gaps, GapKind::MissingInclude, &Gap::kind);
+    if (report_.kernels.empty() && lacking != report_.gaps.end())
+      return "No kernel was found, but a header is missing: " + printable(lacking->remedy) + ".";
     if (report_.kernels.empty()) {
       return "No kernel was found. Name the folder that holds them, or the macros that enable "
              "them with -D.";
     }
     if (report_.setup.arch_source.empty()) {
       return "Name your GPU, such as arch = \"H100\" in .warpsight.toml: occupancy and the "
-             "roofline "
-             "depend on it.";
+             "roofline depend on it.";
     }
     if (assumed > 0) {
       return fmt::format(

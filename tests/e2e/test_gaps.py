@@ -52,6 +52,14 @@ class Views(ProjectTest):
                 self.assertIn((kind, setting), {(gap["kind"], gap["setting"]) for gap in self.check()["kernels"][0]["gaps"]})
 
 
+class Doctor(ProjectTest):
+    def test_it_names_the_library_that_the_errors_mention(self):
+        includes = "#include <aaa/unused.h>\n#include <cutlass/cutlass.h>\n"
+        for source in ("CUTLASS_GLOBAL void k(float* o) { *o = 1; }\n", "__global__ void k(cutlass::half_t* o) { *o = 1; }\n"):
+            self.write("a.cu", includes + source)
+            self.assertIn("the headers of CUTLASS", self.output("doctor").partition("What would help most")[2])
+
+
 class Targets(ProjectTest):
     def test_the_default_follows_the_code_and_says_so(self):
         self.write("a.cu", '__global__ void k() { asm volatile("setmaxnreg.inc.sync.aligned.u32 64;"); }\nvoid run() { k<<<1, 128>>>(); }\n')
