@@ -241,7 +241,7 @@ class Translator {
   void add_architectures(std::string_view value) {
     for (const std::string_view word : files::split(value, "=,[]\"\\ ")) {
       if (!word.starts_with("sm_") && !word.starts_with("compute_")) continue;
-      const Result<Gpu> gpu = find_gpu(word);
+      const Result<Target> gpu = find_gpu(word);
       if (!gpu) {
         unsupported_ = word;
         continue;

@@ -126,7 +126,7 @@ std::string instantiation_text(const std::vector<std::string>& names) {
   return text;
 }
 
-OrGap<std::unique_ptr<Parse>> best_parse(const UnitInput& input, const Gpu& gpu,
+OrGap<std::unique_ptr<Parse>> best_parse(const UnitInput& input, const Target& gpu,
                                          const std::vector<std::string>& instantiations) {
   const Job& job = input.job;
   const JobFiles::Entry& source = input.files.look(job.file);

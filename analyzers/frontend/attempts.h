@@ -7,7 +7,7 @@
 namespace warpsight {
 
 [[nodiscard]] OrGap<std::unique_ptr<Parse>> best_parse(
-    const UnitInput& input, const Gpu& gpu, const std::vector<std::string>& instantiations);
+    const UnitInput& input, const Target& gpu, const std::vector<std::string>& instantiations);
 
 // Source that makes Clang declare each of these instantiations.
 std::string instantiation_text(const std::vector<std::string>& names);

@@ -44,7 +44,7 @@ LaunchSite site_of(const ExternalCall& call, const clang::FunctionDecl* kernel, 
 
 class ClangUnit : public ParsedUnit {
  public:
-  ClangUnit(const UnitInput& input, const Gpu& gpu, std::unique_ptr<Parse> parse)
+  ClangUnit(const UnitInput& input, const Target& gpu, std::unique_ptr<Parse> parse)
       : job_(input.job), parse_(std::move(parse)) {
     const Job& job = input.job;
     HostResults host = run_host_code(*parse_, job, gpu, contents_.terms);
@@ -275,7 +275,7 @@ class ClangUnit : public ParsedUnit {
 }  // namespace
 
 OrGap<std::unique_ptr<ParsedUnit>> ParsedUnit::parse(
-    const UnitInput& input, const Gpu& gpu, const std::vector<std::string>& instantiations) {
+    const UnitInput& input, const Target& gpu, const std::vector<std::string>& instantiations) {
   OrGap<std::unique_ptr<Parse>> parse = best_parse(input, gpu, instantiations);
   if (!parse) return parse.error();
   return std::unique_ptr<ParsedUnit>(std::make_unique<ClangUnit>(input, gpu, std::move(*parse)));

@@ -49,7 +49,7 @@ class ParsedUnit {
   // Also instantiates `instantiations`, spelt as in `ns::sgemm<float, 32>`, where it can.
   // Fails only if the file cannot be read.
   [[nodiscard]] static OrGap<std::unique_ptr<ParsedUnit>> parse(
-      const UnitInput& input, const Gpu& gpu, const std::vector<std::string>& instantiations);
+      const UnitInput& input, const Target& gpu, const std::vector<std::string>& instantiations);
 
   virtual ~ParsedUnit() = default;
 

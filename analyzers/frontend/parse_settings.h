@@ -14,7 +14,7 @@ struct Insertion {
 
 struct ParseSettings {
   int sm = 80;
-  char suffix = 0;  // as a Gpu's
+  char suffix = 0;  // as a Target's
   bool host_pass = false;
   bool toolkit_headers = false;
   bool standard_library = false;  // include what nvcc's own prelude does, at thrice the cost

@@ -111,7 +111,7 @@ bool is_board_suffix(std::string_view rest) {
 
 }  // namespace
 
-Result<Gpu> find_gpu(std::string_view name) {
+Result<Target> find_gpu(std::string_view name) {
   const std::string folded = fold(name);
   if (const Architecture* arch = find_architecture(architecture_number(folded).value_or(0))) {
     // An architecture without a listed product borrows the rates of the one before it.
@@ -122,7 +122,7 @@ Result<Gpu> find_gpu(std::string_view name) {
     // nvcc has `a` targets from sm_90 on, and `f` targets from sm_100 on.
     const char last = folded.back();
     const bool exists = (last == 'a' && arch->sm >= 90) || (last == 'f' && arch->sm >= 100);
-    return Gpu{*arch, *typical, false, exists ? last : '\0'};
+    return Target{*arch, *typical, false, exists ? last : '\0'};
   }
   const Product* longest = nullptr;
   for (const Product& product : kProducts) {
@@ -130,7 +130,7 @@ Result<Gpu> find_gpu(std::string_view name) {
     if (!folded.starts_with(known) || !is_board_suffix(folded.substr(known.size()))) continue;
     if (!longest || product.name.size() > longest->name.size()) longest = &product;
   }
-  if (longest) return Gpu{*find_architecture(longest->sm), *longest, true};
+  if (longest) return Target{*find_architecture(longest->sm), *longest, true};
   return Error{fmt::format(
       "unknown architecture or GPU '{}'; name one from sm_70 to sm_121, such as sm_86, 8.6 or H100",
       name)};
@@ -138,7 +138,7 @@ Result<Gpu> find_gpu(std::string_view name) {
 
 std::span<const Product> all_products() { return kProducts; }
 
-std::string arch_name(const Gpu& gpu) {
+std::string arch_name(const Target& gpu) {
   return fmt::format("sm_{}{}", gpu.arch.sm, std::string(gpu.suffix == 0 ? 0 : 1, gpu.suffix));
 }
 

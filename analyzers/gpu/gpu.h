@@ -44,7 +44,7 @@ struct Product {
   bool shares_host_memory = false;  // kernels may use what malloc gives
 };
 
-struct Gpu {
+struct Target {
   Architecture arch;
   Product product;  // where only an architecture was named, a typical product of it
   bool product_named = false;
@@ -59,11 +59,11 @@ struct Gpu {
 
 // Accepts "sm_86", "sm_90a", "compute_86", "8.6", "86", and names such as "H100" or
 // "NVIDIA GeForce RTX 4090", in any letter case.
-[[nodiscard]] Result<Gpu> find_gpu(std::string_view name);
+[[nodiscard]] Result<Target> find_gpu(std::string_view name);
 
 std::span<const Product> all_products();
 
-std::string arch_name(const Gpu& gpu);  // "sm_86", "sm_90a"
+std::string arch_name(const Target& gpu);  // "sm_86", "sm_90a"
 
 // The oldest architecture from `least_sm` on that gives a block `shared_bytes`; 0 if none does.
 int oldest_architecture(int least_sm, int64_t shared_bytes);

@@ -33,17 +33,20 @@ enum class Op : uint8_t {
   // Only in kernel programs; see Instruction.
   Offset,
   Special,
+  Region,
   Opaque,
   Unknown,
   Access,
   Read,
   Write,
+  Increase,
   Clobber,
   Shuffle,
   Ballot,
+  Match,
   WarpSync,
   Barrier,
-  Fence,
+  Sync,
   Exit,
 };
 

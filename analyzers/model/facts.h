@@ -77,6 +77,35 @@ enum class FaultKind : uint8_t {
   MasksDiffer,        // the mask `value` of `thread` names `other`, whose mask is `limit`
   SourceNotInMask,    // `thread` shuffles from `other`, which the mask `value` leaves out
   ShuffleWidth,       // `thread` shuffles with the width `value`
+  GlobalRace,         // as Race
+  BlockGone,          // `thread` makes `access` to the block of `other`, which may have ended
+  NoProxyFence,       // `access` reads what `other_access` wrote, through the other proxy
+  Unwritten,          // `access` by `thread` reads nothing written, and `other_site` uses that
+  // `thread` waits at `site` for the barrier `address`, which has `value` of `limit` arrivals and
+  // lacks `bytes`. `other_site` last changed it.
+  Deadlock,
+  ArrivedTwice,  // `thread` comes to the named barrier `address` again, after `other_site`
+  Overtaken,     // the mbarrier `address` can get two phases ahead of the wait at `site`
+};
+
+enum class Cause : uint8_t {
+  None,
+  // Of a race whose other access is asynchronous.
+  NotAwaited,  // its own thread had not waited for it
+  NotPassedOn,
+  // Of other races.
+  NotInitialized,  // `other_site` sets up the mbarrier that `site` uses; of a deadlock, nothing
+                   // does
+  NarrowScope,     // atomics, of which one is not atomic with the other's block
+  // Of a deadlock.
+  Mbarrier,
+  NamedBarrier,
+  ClusterBarrier,
+  Exited,  // a named barrier, whose missing threads have left the kernel
+  // How a value that was never written is used.
+  Stored,
+  Address,
+  Branch,
 };
 
 struct Fault {
@@ -91,6 +120,13 @@ struct Fault {
   int64_t limit = 0;
   uint64_t address = 0;
   bool same_warp = false;
+  Cause cause = Cause::None;
+  bool guessed = false;  // which threads meet may be an accident of the stand-ins
+  int turn = 0;          // of the innermost loop, from 1; 0 outside loops
+  int other_turn = 0;
+  int64_t bytes = 0;
+  int64_t phase = 0;       // of an mbarrier, from 0
+  std::vector<int> waits;  // the sites at which the rest of a deadlock's threads wait
 };
 
 struct LaunchFacts {

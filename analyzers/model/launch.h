@@ -19,7 +19,9 @@ struct Buffer {
   Residence residence = Residence::Unknown;
   Term bytes = 0;
   SourceRange allocation;
-  std::optional<SourceRange> freed_at;  // on every way to the launch
+  std::optional<SourceRange> freed_at;       // on every way to the launch
+  bool fresh = false;                        // nothing can have written it since it was allocated
+  std::map<uint64_t, uint64_t> tensor_maps;  // their first words, by address
 };
 
 enum class HostFaultKind : uint8_t {
@@ -99,6 +101,10 @@ struct ConcreteLaunch {
   bool grid_known = true;
   bool block_known = true;
   bool shared_known = true;
+  Dim3 cluster{1, 1, 1};
+  bool cluster_known = true;
+  std::vector<uint64_t> fresh_regions;       // buffers that nothing has written yet
+  std::map<uint64_t, uint64_t> tensor_maps;  // in global memory, as in Buffer
   std::vector<Argument> arguments;           // one for each ParameterField
   std::map<uint64_t, int64_t> buffer_bytes;  // by region, where they and the shape are known
   bool large_data = false;  // loaded data stands in as large numbers rather than as 1

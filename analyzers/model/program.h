@@ -14,6 +14,7 @@
 #include "analyzers/model/arithmetic.h"
 #include "analyzers/model/basics.h"
 #include "analyzers/model/gap.h"
+#include "analyzers/model/operation.h"
 
 namespace warpsight {
 
@@ -30,6 +31,8 @@ enum class SpecialRegister : uint8_t {
   WarpId,
   ActiveMask,
   DynamicSharedBytes,
+  ClusterRank,
+  ClusterDim = 18,  // and its y and z
 };
 
 enum class ShuffleMode : uint8_t { Index, Up, Down, Butterfly };
@@ -43,21 +46,28 @@ enum class Meeting : uint8_t {
   UsedShuffle,  // the same, and every lane goes on to use what it gets
 };
 
+// Who may come to a block barrier from different places in the code.
+enum class Gathering : uint8_t { OnePlace, WholeWarps, AnyLanes };
+
 // Beyond the pure operations, dst = op(a, b):
 //   Offset    dst = a + b * imm
 //   Special   dst = the SpecialRegister imm
+//   Region    dst = the region of address a
 //   Opaque    dst = some function of a, b and c, the same for lanes that agree on them
 //   Unknown   dst = anything
 //   Access    the request accesses[imm] at address a, by lanes where c holds; b is what it stores,
-//             or the bytes that a `sized` load reads
+//             or the bytes that a `sized` load reads. Its Footprint and Channel may use more
 //   Read      dst = the value at a + imm, which costs nothing: its Access does
-//   Write     the value at a + imm becomes b
-//   Clobber   the memory around address a becomes unknown
+//   Write     the value at a + imm becomes b; this and the next two are by lanes where c holds,
+//             if there is a c
+//   Increase  the value at a grows by b
+//   Clobber   imm bytes at address a become unknown, or with 0 the memory around it
 //   Shuffle   dst = a of the lane that b and c choose, as in PTX, in ShuffleMode imm
 //   Ballot    dst = the lanes of mask b where a holds
+//   Match     dst = the lanes of mask b whose a equals this lane's
 //   WarpSync  the lanes of mask a meet, for the Meeting imm % 4; a shuffle's mode is imm / 4
-//   Barrier   the block's threads meet
-//   Fence     the thread's accesses before it are seen before those after it
+//   Barrier   the block's threads meet, in the Gathering imm
+//   Sync      the Operation imm, by lanes where c holds, if there is a c
 //   Exit      the lanes where a holds leave the kernel
 struct Instruction {
   Op op = Op::Copy;
@@ -69,6 +79,8 @@ struct Instruction {
   Reg a = 0;
   Reg b = 0;
   Reg c = 0;
+  Reg d = 0;  // only Access and Sync have these two
+  Reg e = 0;
   int site = 0;
   int object = kNone;  // what Read, Write and Clobber address, where that is certain
   int64_t imm = 0;
@@ -115,14 +127,22 @@ struct MemoryAccess {
   bool predicated = false;
   bool is_volatile = false;
   bool matrix_rows = false;    // ldmatrix or stmatrix
-  bool asynchronous = false;   // half of a cp.async
-  bool opaque = false;         // textures and WMMA fragments, whose cost is not modelled
+  bool opaque = false;         // its addresses are not modelled, as a texture's are not
   bool bounds_only = false;    // the compiler deletes it; it remains to be judged out of bounds
   bool dynamic_index = false;  // of a private array
   bool sized = false;          // each lane may read fewer than `bytes`
   uint32_t unused_bytes = 0;   // a mask of those that it only fetches along with their neighbours
   int64_t pointer_parameter = kNone;  // the address of the ParameterField that it starts from
   int limb_operations = 0;  // carries, high products and wide remainders behind its address
+  Footprint footprint = Footprint::Lanes;
+  Channel channel = Channel::Plain;
+  Scope scope = Scope::Device;  // of an atomic or a strong access
+  bool strong = false;          // a load or a store that is atomic
+  bool ordered = false;         // it acquires or releases
+  bool overwrites = false;      // an atomic whose result owes nothing to what was there
+  bool pair = false;            // cta_group::2, which involves the neighbouring block too
+  int sharers = 1;              // the warps that one reading of it serves
+  int element_bytes = 0;        // of a matrix, whose rows have `bytes` bytes; of a Box, how many
 };
 
 struct Move {
@@ -212,8 +232,8 @@ struct KernelProgram {
   std::string wanted_target;  // one that would enable a body which an #if leaves out
 };
 
-inline std::array<Reg, 3> operands(const Instruction& instruction) {
-  return {instruction.a, instruction.b, instruction.c};
+inline std::array<Reg, 5> operands(const Instruction& instruction) {
+  return {instruction.a, instruction.b, instruction.c, instruction.d, instruction.e};
 }
 
 }  // namespace warpsight

@@ -38,7 +38,7 @@ std::unordered_set<std::string_view> words_of(std::string_view text) {
 
 std::optional<std::string> target_for(const Device& device) {
   if (device.amd) return std::nullopt;
-  const Result<Gpu> named = find_gpu(device.name);
+  const Result<Target> named = find_gpu(device.name);
   if (named && device.sm.value_or(named->arch.sm) == named->arch.sm) return device.name;
   const std::string arch = fmt::format("sm_{}", device.sm.value_or(0));
   return find_gpu(arch) ? std::optional(arch) : std::nullopt;
@@ -145,7 +145,7 @@ std::optional<std::string> profiled_gpu(const Profiles& profiles) {
 
 void add_profiled_launches(const Profiles& profiles, const std::function<std::string()>& unit_text,
                            Job& job) {
-  const Result<Gpu> gpu = find_gpu(job.gpu);
+  const Result<Target> gpu = find_gpu(job.gpu);
   if (!gpu) return;
   const bool any_is_large = std::ranges::any_of(
       profiles, [](const auto& profile) { return profile->kernels.size() > kUnmentionedKernels; });

@@ -64,7 +64,7 @@ bool has_size(const std::array<Size, 3>& size, const std::optional<Dim3>& wanted
 
 // The bytes that we predict, over the time that was measured for a launch of that shape.
 std::optional<Bandwidth> estimate_bandwidth(const Entry& entry, const KernelReport& kernel) {
-  const Result<Gpu> gpu = find_gpu(entry.profile->device.name);
+  const Result<Target> gpu = find_gpu(entry.profile->device.name);
   std::optional<Bandwidth> estimate;
   for (const LaunchReport& launch : kernel.launches) {
     if (!launch.roofline || entry.profile->device.amd) continue;

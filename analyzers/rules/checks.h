@@ -14,8 +14,10 @@ inline void add_remedy_to_message(Finding& finding) {
 
 void check_atomic_contention(const KernelFacts& kernel, Findings& findings);
 void check_bank_conflict(const KernelFacts& kernel, Findings& findings);
+void check_deadlock(const KernelFacts& kernel, Findings& findings);
 void check_divergent_barrier(const KernelFacts& kernel, Findings& findings);
 void check_double_precision(const KernelFacts& kernel, Findings& findings);
+void check_global_race(const KernelFacts& kernel, Findings& findings);
 void check_host_pointer(const KernelFacts& kernel, Findings& findings);
 void check_index_overflow(const KernelFacts& kernel, Findings& findings);
 void check_invalid_launch(const KernelFacts& kernel, Findings& findings);
@@ -28,6 +30,7 @@ void check_register_spill(const KernelFacts& kernel, Findings& findings);
 void check_shared_race(const KernelFacts& kernel, Findings& findings);
 void check_small_grid(const KernelFacts& kernel, Findings& findings);
 void check_uncoalesced_access(const KernelFacts& kernel, Findings& findings);
+void check_uninitialized_read(const KernelFacts& kernel, Findings& findings);
 void check_use_after_free(const KernelFacts& kernel, Findings& findings);
 void check_warp_divergence(const KernelFacts& kernel, Findings& findings);
 void check_warp_mask(const KernelFacts& kernel, Findings& findings);

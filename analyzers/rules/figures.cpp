@@ -50,8 +50,9 @@ std::vector<AccessReport> report_accesses(const KernelFacts& kernel, const Launc
     if (kernel.runs.empty()) {
       report.reason = why_unknown;
     } else if (!group.has_cost()) {
-      report.reason = access.opaque ? "the cost of this kind of access is not modelled"
-                                    : "its address depends on data";
+      report.reason = access.opaque || access.footprint != Footprint::Lanes
+                          ? "the cost of this kind of access is not modelled"
+                          : "its address depends on data";
     } else {
       const double scale = counts.costed == 0 ? 0 : counts.requests / counts.costed;
       report.cost = whole(counts.cost * scale);

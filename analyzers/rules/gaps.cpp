@@ -27,7 +27,7 @@ void add_unknown_costs(const KernelFacts& kernel, std::vector<Gap>& gaps) {
     const AccessCounts& counts = run.accesses[i].counts;
     if (counts.costed >= counts.requests) continue;
     const Site& site = program.sites[program.accesses[i].site];
-    gaps.push_back(program.accesses[i].opaque
+    gaps.push_back(program.accesses[i].opaque || program.accesses[i].footprint != Footprint::Lanes
                        ? make_gap(GapKind::UnmodelledAccess, site.range,
                                   fmt::format("the cost of `{}` is not modelled", site.text))
                        : make_gap(GapKind::DataDependent, site.range,
@@ -49,7 +49,7 @@ void add_unreached(const KernelFacts& kernel, std::vector<Gap>& gaps) {
   for (const LaunchFacts& run : kernel.runs) {
     for (size_t i = 0; i < program.blocks.size(); ++i) {
       for (const Instruction& step : program.blocks[i].code) {
-        const bool meets = step.op == Op::Barrier || step.op == Op::WarpSync;
+        const bool meets = step.op == Op::Barrier || step.op == Op::WarpSync || step.op == Op::Sync;
         if (step.op == Op::Access ? run.accesses[step.imm].ran : meets && run.blocks[i].runs > 0)
           seen.insert(program.sites[step.site].range);
       }
@@ -77,13 +77,19 @@ void add_unconfirmed(const KernelFacts& kernel, std::span<const Finding> finding
   for (const LaunchFacts& run : kernel.runs_with_faults()) {
     for (const Fault& fault : run.faults) {
       const Site& site = kernel.program.sites[fault.site];
-      if (reported.contains(site.range) || is_librarys_own(kernel, fault)) continue;
+      const bool only_hints =
+          fault.kind == FaultKind::NoProxyFence || fault.kind == FaultKind::Overtaken;
+      if (reported.contains(site.range) || is_librarys_own(kernel, fault) || only_hints ||
+          fault.guessed)
+        continue;
       const bool address = fault.kind == FaultKind::OutOfBounds ||
                            fault.kind == FaultKind::Misaligned || fault.kind == FaultKind::Overflow;
-      const std::string_view what = address ? "reaches a wrong address"
-                                    : fault.kind == FaultKind::Race
-                                        ? "races"
-                                        : "is not reached by the right threads";
+      const std::string_view what =
+          address ? "reaches a wrong address"
+          : fault.kind == FaultKind::Race || fault.kind == FaultKind::GlobalRace ? "races"
+          : fault.kind == FaultKind::Unwritten ? "reads what nothing has written"
+          : fault.kind == FaultKind::Deadlock  ? "waits for ever"
+                                               : "is not reached by the right threads";
       gaps.push_back(
           make_gap(GapKind::UnconfirmedFault, site.range,
                    fmt::format("`{}` {} with some of the assumed sizes", site.text, what)));

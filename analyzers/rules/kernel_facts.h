@@ -16,7 +16,7 @@ struct KernelFacts {
   const KernelProgram& program;
   const LaunchSite& site;
   const Terms& terms;
-  const Gpu& gpu;
+  const Target& gpu;
   Thresholds thresholds;
   SourceRange range;  // the kernel's name
   bool assumed_instantiation = false;

@@ -1,103 +1,137 @@
 #include <fmt/core.h>
 
+#include "analyzers/rules/barrier_fixes.h"
 #include "analyzers/rules/checks.h"
-#include "analyzers/rules/edits.h"
 #include "analyzers/rules/witness.h"
 
 namespace warpsight {
 namespace {
 
-std::string_view trimmed(std::string_view line) {
-  line = line.substr(0, line.find("//"));
-  line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t")));
-  return line.substr(0, line.find_last_not_of(" \t") + 1);
-}
+// How an asynchronous access is spoken of, and what ends it.
+struct ChannelWords {
+  std::string_view noun;
+  std::string_view wait;
+  std::string_view wait_in_full;  // a statement, if there is one
+};
 
-// The lines before which every thread passes on its way to `line`, nearest first: the starts of
-// the statements around it that no `if` encloses. Indentation shows the nesting, and analysing the
-// changed text shows whether it told the truth.
-std::vector<int> barrier_places(const SourceText& text, int line, int first_line) {
-  std::vector<int> places;
-  size_t depth = std::string_view::npos;
-  for (; line > first_line; --line) {
-    const std::string_view code = trimmed(text.line(line));
-    const size_t indent = text.line(line).find_first_not_of(" \t");
-    if (code.empty() || code.starts_with('#') || code == "{" || indent >= depth) continue;
-    if (indent == 0) break;
-    const bool continues =
-        code.starts_with('}') || code.starts_with("else") || code.starts_with("case");
-    if (continues || code.starts_with("if") || code.starts_with("switch")) places.clear();
-    depth = continues ? indent + 1 : indent;
-    int before = line - 1;
-    int start = line;
-    for (; before > first_line; --before) {
-      const std::string_view previous = trimmed(text.line(before));
-      if (previous.starts_with("#pragma")) start = before;
-      if (!previous.empty() && !previous.starts_with('#')) break;
-    }
-    const std::string_view previous = trimmed(text.line(before));
-    if (!continues &&
-        (previous.ends_with(';') || previous.ends_with('{') || previous.ends_with('}')))
-      places.push_back(start);
+ChannelWords words_for(Channel channel) {
+  switch (channel) {
+    case Channel::Copy:
+      return {"asynchronous copy", "cp.async.wait_group",
+              R"(asm volatile("cp.async.wait_all;" ::: "memory"))"};
+    case Channel::BulkStore:
+      return {
+          "bulk store", "cp.async.bulk.wait_group",
+          R"(asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::: "memory"))"};
+    case Channel::TensorCore: return {"tcgen05 operation", "wait for its tcgen05.commit"};
+    case Channel::Warpgroup: return {"wgmma", "wgmma.wait_group"};
+    default: return {"copy", "wait for its mbarrier's phase"};
   }
-  return places;
 }
 
-// Whether all threads get to `line` equally often, whatever the target, the macros and the sizes.
-bool is_uniform_place(const KernelFacts& kernel, const SourceText& text, int line) {
-  if (!kernel.launch.assumptions.empty() || kernel.runs.empty()) return false;
+// "thread 3 (warp 0) reads", or "the wgmma of thread 0 (warp 0) reads".
+std::string doer(const KernelFacts& kernel, const MemoryAccess& access, const Thread& thread,
+                 int turn, const Thread& seen_from) {
+  std::string who = actor_name(kernel, thread, turn);
+  if (thread.block != seen_from.block) who += " of " + block_name(kernel, thread);
+  return access.channel == Channel::Plain
+             ? who
+             : fmt::format("the {} issued by {}", words_for(access.channel).noun, who);
+}
+
+Words tell(const KernelFacts& kernel, const Fault& race) {
+  const MemoryAccess& access = kernel.program.accesses[race.access];
+  const MemoryAccess& other = kernel.program.accesses[race.other_access];
+  const bool in_tensor_memory = access.footprint == Footprint::Columns;
+  const std::string start =
+      fmt::format("in {}, {} {} {}, which {}", block_name(kernel, race.thread),
+                  doer(kernel, access, race.thread, race.turn, race.thread), action_of(access.kind),
+                  in_tensor_memory ? "tensor memory" : element_name(kernel, access, race.address),
+                  doer(kernel, other, race.other, race.other_turn, race.thread));
+  const std::string line = line_name(kernel, race.other_site, race.site);
+  const std::string_view barrier = race.same_warp ? "__syncwarp()" : "barrier";
+  if (other.channel != Channel::Plain) {
+    const std::string_view wait = words_for(other.channel).wait;
+    const std::string problem =
+        fmt::format("{} on {} may still be {}", start, line, verb_of(other.kind));
+    if (race.cause == Cause::NotPassedOn) {
+      return {
+          fmt::format("{}: its own {} covers it, but no {} follows that", problem, wait, barrier),
+          "a wait orders only the threads that make it, so put a barrier after it"};
+    }
+    return {fmt::format("{}: no {} covers it first", problem, wait),
+            other.channel == Channel::Barrier
+                ? "wait for the phase that it signals, with the right parity and byte count"
+                : "wait until it has ended, and only then signal the other threads"};
+  }
+  const std::string problem = fmt::format("{} {} on {} with no {} between them", start,
+                                          action_of(other.kind), line, barrier);
+  if (access.channel != Channel::Plain) {
+    return {problem,
+            access.kind == AccessKind::Load
+                ? "issue it only after a barrier that follows the writes"
+                : "issue it only once the buffer is free, and wait for it before using that"};
+  }
+  return {problem, race.site == race.other_site ? "let one thread write it"
+                   : race.same_warp             ? "lanes of a warp need not run in step, so add one"
+                   : race.thread.block != race.other.block ? "synchronise the cluster"
+                                                           : "add __syncthreads()"};
+}
+
+// Whether warps wait for each other in ways that a new block barrier could get in the way of.
+bool has_roles(const KernelProgram& program) {
+  return std::ranges::any_of(program.blocks, [](const Block& block) {
+    return std::ranges::any_of(block.code, [](const Instruction& step) {
+      return step.op == Op::Sync && info_of(decoded(step.imm)).counted;
+    });
+  });
+}
+
+void propose(const KernelFacts& kernel, std::span<const Fault> races, const Fault& race,
+             Finding& finding) {
   const KernelProgram& program = kernel.program;
-  int last = line;
-  for (const int index : kernel.runs.front().uneven_loops) {
-    int first_line = std::numeric_limits<int>::max();
-    int last_line = 0;
-    for (int block = program.loops[index].header; block <= program.loops[index].latch; ++block) {
-      for (const Work& work : program.blocks[block].work) {
-        const std::vector<SourceRange>& frames = program.sites[work.site].frames;
-        if (frames.empty()) continue;
-        first_line = std::min(first_line, frames.back().line);
-        last_line = std::max(last_line, frames.back().line);
-      }
-    }
-    if (first_line < line && line <= last_line) return false;
-  }
-  // A jump later in an enclosing loop matters as much as one before.
-  const size_t depth = text.line(kernel.range.line).find_first_not_of(" \t");
-  while (last < text.line_count() &&
-         (trimmed(text.line(last)) != "}" || text.line(last).find_first_not_of(" \t") > depth)) {
-    ++last;
-  }
-  for (int at = kernel.range.line; at < last; ++at) {
-    for (const std::string_view word : {"return", "break", "continue", "goto", "#if", "# if"}) {
-      if (trimmed(text.line(at)).find(word) != std::string_view::npos) return false;
+  if (race.site == race.other_site || race.thread.block != race.other.block) return;
+  const bool roles = has_roles(program);
+  const std::string_view call = race.same_warp ? "__syncwarp()" : "__syncthreads()";
+  const BarrierText barrier{call, {call}, !roles};
+  const Channel own = program.accesses[race.access].channel;
+  const Channel other = program.accesses[race.other_access].channel;
+
+  // One barrier before the first of several racing accesses may mend them all.
+  const Fault* first = &race;
+  for (const Fault& earlier : races) {
+    if (earlier.access != kNone && earlier.access < first->access &&
+        program.accesses[earlier.access].block == program.accesses[race.access].block) {
+      first = &earlier;
     }
   }
-  return true;
-}
-
-void propose_barriers(const KernelFacts& kernel, const Fault& race, Finding& finding) {
-  const std::vector<SourceRange>& frames = kernel.program.sites[race.site].frames;
-  if (frames.empty() || frames.back().file != kernel.range.file) return;
-  const SourceText& text = kernel.text_of(kernel.range.file);
-  const std::string barrier = race.same_warp ? "__syncwarp()" : "__syncthreads()";
-  for (const int line : barrier_places(text, frames.back().line, kernel.range.line)) {
-    int code = line;
-    while (trimmed(text.line(code)).starts_with('#')) ++code;
-    const std::string_view indented = text.line(code);
-    finding.fixes.push_back(
-        {fmt::format("Add {} before line {}", barrier, line),
-         is_uniform_place(kernel, text, line),
-         {insert_before(
-             {kernel.range.file, line, 1},
-             fmt::format("{}{};\n", indented.substr(0, indented.find_first_not_of(" \t")),
-                         barrier))}});
+  if (other == Channel::Plain || race.cause == Cause::NotPassedOn) {
+    if (first->site != race.site) propose_barrier(kernel, first->site, barrier, finding);
+    // Warps run one after another here, so either access may be the one that should wait.
+    propose_barrier(kernel, race.site, barrier, finding);
+    propose_barrier(kernel, race.other_site, barrier, finding);
   }
+  const std::string_view wait = words_for(other == Channel::Plain ? own : other).wait_in_full;
+  if (!wait.empty()) {
+    propose_barrier(kernel, other == Channel::Plain ? race.other_site : race.site,
+                    {"a wait and a barrier", {wait, "__syncthreads()"}}, finding);
+  }
+  // Each candidate costs a whole analysis, and in a kernel with roles few can work.
+  if (roles && finding.fixes.size() > 1) finding.fixes.resize(1);
 }
 
-std::string_view action(AccessKind kind) {
-  return kind == AccessKind::Load    ? "reads"
-         : kind == AccessKind::Store ? "writes"
-                                     : "atomically updates";
+Finding early_use(const KernelFacts& kernel, const Fault& race) {
+  Finding finding = finding_for(
+      kernel, race.site, Severity::Error, true,
+      {fmt::format("in {}, {} uses the mbarrier at {}, which {} initialises on {} with no barrier "
+                   "between them",
+                   block_name(kernel, race.thread), actor_name(kernel, race.thread, 0),
+                   shared_name(kernel, race.address), actor_name(kernel, race.other, 0),
+                   line_name(kernel, race.other_site, race.site)),
+       race.thread.block == race.other.block ? "add __syncthreads() after the initialisation"
+                                             : "synchronise the cluster after the initialisation"});
+  relate(kernel, race.other_site, "initialised here", finding);
+  return finding;
 }
 
 }  // namespace
@@ -108,44 +142,42 @@ void check_shared_race(const KernelFacts& kernel, Findings& findings) {
     return std::tuple(race.same_warp, race.access, race.other_access);
   });
   std::vector<std::pair<SourceRange, SourceRange>> reported;
-  for (Fault race : races) {
-    const MemoryAccess& access = kernel.program.accesses[race.access];
-    const MemoryAccess& other = kernel.program.accesses[race.other_access];
-    const Site& here = kernel.program.sites[race.site];
-    const Site& there = kernel.program.sites[race.other_site];
-    if (is_librarys_own(kernel, race)) continue;
-    const std::pair<SourceRange, SourceRange> pair = std::minmax(here.range, there.range);
-    if (std::ranges::count(reported, pair) > 0) continue;
+  for (const Fault& race : races) {
+    const std::pair<SourceRange, SourceRange> pair = std::minmax(
+        kernel.program.sites[race.site].range, kernel.program.sites[race.other_site].range);
+    if (is_librarys_own(kernel, race) || std::ranges::count(reported, pair) > 0) continue;
     reported.push_back(pair);
-
+    if (race.cause == Cause::NotInitialized) {
+      findings.push_back(early_use(kernel, race));
+      continue;
+    }
     Finding finding =
         finding_for(kernel, race.site, race.same_warp ? Severity::Warning : Severity::Error, true,
-                    {fmt::format("in {}, {} {} {}, which {} {} on line {} with no {} between them",
-                                 block_name(kernel, race.thread), thread_name(kernel, race.thread),
-                                 action(access.kind), element_name(kernel, access, race.address),
-                                 thread_name(kernel, race.other), action(other.kind),
-                                 there.range.line, race.same_warp ? "__syncwarp()" : "barrier"),
-                     race.site == race.other_site ? "let one thread write it"
-                     : race.same_warp ? "lanes of a warp need not run in step, so add one"
-                                      : "add __syncthreads()"});
-    if (there.range != here.range)
-      finding.related.insert(finding.related.begin(), {there.range, "the other access"});
-    // One barrier before the first of several racing accesses may mend them all.
-    Fault first = race;
-    for (const Fault& earlier : races) {
-      if (earlier.access < first.access &&
-          kernel.program.accesses[earlier.access].block == access.block) {
-        first.access = earlier.access;
-        first.site = earlier.site;
-      }
-    }
-    if (first.site != race.site && race.site != race.other_site)
-      propose_barriers(kernel, first, finding);
-    // Warps run one after another here, so either access may be the one that should wait.
-    for (int turn = 0; turn < 2 && race.site != race.other_site; ++turn) {
-      propose_barriers(kernel, race, finding);
-      std::swap(race.site, race.other_site);
-    }
+                    tell(kernel, race));
+    relate(kernel, race.other_site, "the other access", finding);
+    propose(kernel, races, race, finding);
+    findings.push_back(std::move(finding));
+  }
+
+  for (const Fault& fault : faults_of(kernel, FaultKind::BlockGone)) {
+    findings.push_back(finding_for(
+        kernel, fault.site, Severity::Error, true,
+        {fmt::format("in {}, {} {} the shared memory of {}, which may have ended by then",
+                     block_name(kernel, fault.thread), actor_name(kernel, fault.thread, 0),
+                     action_of(kernel.program.accesses[fault.access].kind),
+                     block_name(kernel, fault.other)),
+         "synchronise the cluster before any of its blocks ends"}));
+  }
+  for (const Fault& fault : faults_of(kernel, FaultKind::NoProxyFence)) {
+    if (!races.empty()) break;
+    Finding finding = finding_for(
+        kernel, fault.site, Severity::Hint, true,
+        {fmt::format("this {} reads what ordinary stores wrote on {}, with no fence.proxy.async "
+                     "between them",
+                     words_for(kernel.program.accesses[fault.access].channel).noun,
+                     line_name(kernel, fault.other_site, fault.site)),
+         "add that fence after the stores, before the barrier"});
+    relate(kernel, fault.other_site, "written here", finding);
     findings.push_back(std::move(finding));
   }
 }

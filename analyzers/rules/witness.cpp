@@ -10,6 +10,16 @@ std::string coordinates(const Dim3& at, const Dim3& size) {
   return size[1] > 1 ? fmt::format("({}, {})", at[0], at[1]) : std::to_string(at[0]);
 }
 
+// The shared array that holds an address: a static one, else the dynamic one.
+const MemoryObject* shared_object_at(const KernelProgram& program, uint64_t address) {
+  const MemoryObject* found = nullptr;
+  for (const MemoryObject& object : program.objects) {
+    if (object.space != MemorySpace::Shared || address < object.address) continue;
+    if (!object.bytes || address < object.address + *object.bytes) found = &object;
+  }
+  return found;
+}
+
 }  // namespace
 
 std::vector<Fault> faults_of(const KernelFacts& kernel, FaultKind kind) {
@@ -19,7 +29,8 @@ std::vector<Fault> faults_of(const KernelFacts& kernel, FaultKind kind) {
   for (const Fault& fault : runs.front().faults) {
     const auto shows = [&](const LaunchFacts& run) {
       return std::ranges::any_of(run.faults, [&](const Fault& other) {
-        return other.kind == kind && other.site == fault.site;
+        // Which wait is the first to stall may depend on the sizes.
+        return other.kind == kind && (other.site == fault.site || kind == FaultKind::Deadlock);
       });
     };
     if (fault.kind == kind && std::ranges::all_of(runs, shows)) faults.push_back(fault);
@@ -28,7 +39,7 @@ std::vector<Fault> faults_of(const KernelFacts& kernel, FaultKind kind) {
 }
 
 bool is_librarys_own(const KernelFacts& kernel, const Fault& fault) {
-  if (fault.kind != FaultKind::Race) return false;
+  if (fault.kind != FaultKind::Race && fault.kind != FaultKind::GlobalRace) return false;
   const Site& here = kernel.program.sites[fault.site];
   const Site& there = kernel.program.sites[fault.other_site];
   return here.in_library && there.in_library && here.frames == there.frames && fault.same_warp;
@@ -54,9 +65,55 @@ std::string block_name(const KernelFacts& kernel, const Thread& thread) {
   return "block " + coordinates(thread.block, kernel.launch.grid);
 }
 
+std::string actor_name(const KernelFacts& kernel, const Thread& thread, int turn) {
+  const Dim3& size = kernel.launch.block;
+  const Dim3& at = thread.thread;
+  return fmt::format("{} (warp {}{})", thread_name(kernel, thread),
+                     ((at[2] * size[1] + at[1]) * size[0] + at[0]) / kWarpSize,
+                     turn == 0 ? "" : fmt::format(", turn {}", turn));
+}
+
+std::string line_name(const KernelFacts& kernel, int site, int from) {
+  const SourceRange& range = kernel.program.sites[site].range;
+  if (range.file == kernel.program.sites[from].range.file)
+    return fmt::format("line {}", range.line);
+  return fmt::format("line {} of {}", range.line, range.file.substr(range.file.rfind('/') + 1));
+}
+
+std::string_view action_of(AccessKind kind) {
+  return kind == AccessKind::Load    ? "reads"
+         : kind == AccessKind::Store ? "writes"
+                                     : "atomically updates";
+}
+
+std::string shared_name(const KernelFacts& kernel, uint64_t address) {
+  return element_name(kernel, {.bytes = sizeof(uint64_t)}, address);
+}
+
+void relate(const KernelFacts& kernel, int site, std::string message, Finding& finding) {
+  const SourceRange& range = kernel.program.sites[site].range;
+  if (range != finding.range)
+    finding.related.insert(finding.related.begin(), {range, std::move(message)});
+}
+
 std::string element_name(const KernelFacts& kernel, const MemoryAccess& access, uint64_t address) {
-  if (access.object == kNone) return fmt::format("byte {}", offset_of(address));
-  const MemoryObject& object = kernel.program.objects[access.object];
+  const KernelProgram& program = kernel.program;
+  const MemoryObject* holder = access.object != kNone ? &program.objects[access.object]
+                               : region_of(address) == kSharedRegion
+                                   ? shared_object_at(program, address)
+                                   : nullptr;
+  if (!holder) {
+    std::string name;
+    for (size_t i = 0; i < program.fields.size() && name.empty(); ++i) {
+      if (program.fields[i].kind == ValueKind::Pointer && region_of(address) >= kFirstHostRegion &&
+          region_of(kernel.launch.arguments[i].value) == region_of(address)) {
+        name = fmt::format(" of `{}`", program.fields[i].name);
+        address -= offset_of(kernel.launch.arguments[i].value);
+      }
+    }
+    return fmt::format("byte {}{}", offset_of(address), name);
+  }
+  const MemoryObject& object = *holder;
   const auto offset = static_cast<int64_t>(address - object.address);
   if (object.extents.empty()) {
     return object.bytes <= access.bytes ? fmt::format("`{}`", object.name)

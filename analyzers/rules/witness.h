@@ -19,6 +19,16 @@ Finding finding_for(const KernelFacts& kernel, int site, Severity severity, bool
 std::string thread_name(const KernelFacts& kernel, const Thread& thread);  // "thread (3, 1)"
 std::string block_name(const KernelFacts& kernel, const Thread& thread);   // "block 7"
 
+// "thread 35 (warp 1, turn 2)", where the turn is that of its innermost loop.
+std::string actor_name(const KernelFacts& kernel, const Thread& thread, int turn);
+// "line 7", with its file if that is not the one of the site `from`.
+std::string line_name(const KernelFacts& kernel, int site, int from);
+std::string_view action_of(AccessKind kind);                           // "reads"
+std::string shared_name(const KernelFacts& kernel, uint64_t address);  // of an mbarrier
+
+// Puts `site` first among the related locations, unless the finding is there itself.
+void relate(const KernelFacts& kernel, int site, std::string message, Finding& finding);
+
 // "`tile[2][5]`" for an address in what the access belongs to, else "byte 40".
 std::string element_name(const KernelFacts& kernel, const MemoryAccess& access, uint64_t address);
 

@@ -3,30 +3,32 @@
 namespace warpsight {
 namespace {
 
-// A loop whose exit depends on unknown data is left after this many iterations.
-constexpr int kGuessedIterations = 3;
+// How often polls may all fail, with no barrier changing, before they count as waits for good.
+constexpr int kMostFailedPolls = 4;
 
-void update_weight(Warp& warp) {
-  warp.weight = warp.base_weight;
-  for (const int loop : warp.open_loops) warp.weight *= warp.loops[loop].sampler.weight();
+template <class Kind>
+std::optional<Kind> listener_if(bool wanted, const Observatory& at) {
+  return wanted ? std::optional<Kind>(std::in_place, at) : std::nullopt;
 }
 
-// Lanes of `both` came by an earlier edge too, so they stay known only if the two agree.
-void blend(Value& to, const Value& from, LaneMask lanes, LaneMask both) {
-  LaneMask known = (to.known & ~lanes) | (from.known & lanes & (to.known | ~both));
-  for_each_lane(lanes, [&](int lane) {
-    if ((both >> lane & 1) != 0 && to.lanes[lane] != from.lanes[lane]) known &= ~(1U << lane);
-    to.lanes[lane] = from.lanes[lane];
-  });
-  to.known = known;
-  to.taint |= from.taint;
-  to.wrapped &= ~lanes;
-  to.top_bit &= ~lanes;
+template <class Kind>
+Kind* pointer_to(std::optional<Kind>& listener) {
+  return listener ? &*listener : nullptr;
 }
 
-bool is_one_run(LaneMask lanes, LaneMask others) {
-  const LaneMask span = kAllLanes >> std::countl_zero(lanes) & kAllLanes << std::countr_zero(lanes);
-  return (span & others) == 0;
+// Whether lanes of a warp that is at a barrier may reach it at another place.
+bool has_lanes_on_their_way(const KernelPlan& plan, const Warp& warp) {
+  if ((warp.doubts.split & warp.active) != 0) return false;
+  for (size_t block = warp.block + 1; block < warp.blocks.size(); ++block) {
+    if ((warp.blocks[block].waiting & ~warp.active) != 0 && plan.blocks[block].reaches_barrier)
+      return true;
+  }
+  return false;
+}
+
+RunDetail settled(RunDetail detail, const KernelPlan& plan, const ConcreteLaunch& launch) {
+  detail.every_warp |= volume(launch.block) <= int64_t{2} * kWarpSize || plan.has_counted;
+  return detail;
 }
 
 }  // namespace
@@ -44,38 +46,47 @@ void Tally::add(const Tally& other, double weight) {
 
 BlockRunner::BlockRunner(const KernelPlan& plan, const RunDetail& detail, LaunchFacts& facts)
     : plan_(plan),
-      program_(*plan.program),
-      detail_(detail),
+      detail_(settled(detail, plan, facts.launch)),
       facts_(facts),
       faults_(facts),
+      ordering_(static_cast<int>(volume(facts.launch.cluster)),
+                static_cast<int>(volume(facts.launch.block))),
+      at_{plan, facts, faults_, ordering_},
       memory_(plan, facts.launch),
-      races_(plan, plan.uses_shared ? shared_window_bytes(program_, facts.launch) : 0, faults_),
-      sync_(plan, races_, faults_),
-      accesses_(plan, facts, races_, faults_),
-      visits_(plan.blocks.size()) {
-  const auto threads = static_cast<int>(volume(facts.launch.block));
-  const int count = (threads + 31) / 32;
-  detail_.every_warp |= count <= 2;
-  judges_sync_ = detail_.every_warp && plan.judges_sync;
+      barriers_(at_),
+      costs_(at_),
+      bounds_(at_),
+      shared_races_(listener_if<SharedRaceListener>(plan.uses_shared && detail_.every_warp, at_)),
+      global_races_(listener_if<GlobalRaceListener>(
+          plan.global_granule_bytes != 0 && detail_.every_warp, at_)),
+      unwritten_(listener_if<UnwrittenListener>(plan.all_stored_values && detail_.every_warp, at_)),
+      listeners_{&costs_, &bounds_, pointer_to(shared_races_), pointer_to(global_races_),
+                 pointer_to(unwritten_)},
+      sync_(at_, pointer_to(shared_races_)),
+      interpreter_(at_, {memory_, barriers_, sync_, bounds_, pointer_to(unwritten_), listeners_},
+                   detail_.loops),
+      uncounted_(*plan.program) {
+  std::erase(listeners_, nullptr);
   if (plan.polling_site != kNone) {
     faults_.gap(GapKind::Synchronization, plan.polling_site,
                 "a loop that waits on shared memory is not modelled");
   }
-  thread_indices_.resize(count);
-  for (int index = 0; index < count; ++index) {
-    if (!detail_.every_warp && index != 0 && index != count - 1) continue;
-    Warp& warp = warps_.emplace_back();
-    warp.index = index;
-    warp.base_weight = detail_.every_warp || index != 0 ? 1 : count - 1;
-    warp.lanes = static_cast<LaneMask>(low_bits(std::min(32, threads - index * 32)));
-    warp.loops.resize(plan.loops.size());
-    for (int lane = 0; lane < 32; ++lane) {
-      const Dim3 thread = faults_.thread(index * 32 + lane).thread;
-      for (int axis = 0; axis < 3; ++axis) thread_indices_[index][axis][lane] = thread[axis];
-    }
+  if (plan.uses_cluster && !facts.launch.cluster_known) {
+    faults_.gap(GapKind::Synchronization, 0,
+                "the size of its cluster is not known, so each block was run alone");
   }
-  // Without barriers each warp runs to its end, so all can use the same registers.
-  const size_t files = plan.has_barrier ? warps_.size() : 1;
+  const int count = ordering_.warps_per_block();
+  for (int id = 0; id < count * volume(facts.launch.cluster); ++id) {
+    const int index = id % count;
+    if (!detail_.every_warp && index != 0 && index != count - 1) continue;
+    Warp& warp = warps_.emplace_back(Warp{.index = index, .rank = id / count, .id = id});
+    warp.base_weight = detail_.every_warp || index != 0 ? 1 : count - 1;
+    warp.loops.resize(plan.loops.size());
+  }
+  whole_warps_ = warps_.size();
+
+  // Where none ever waits, each warp runs to its end, so all can use the same registers.
+  const size_t files = plan.has_barrier || plan.has_counted ? warps_.size() : 1;
   registers_.resize(files * plan.registers);
   for (size_t i = 0; i < warps_.size(); ++i) {
     warps_[i].registers = std::span(registers_).subspan(i % files * plan.registers, plan.registers);
@@ -84,292 +95,178 @@ BlockRunner::BlockRunner(const KernelPlan& plan, const RunDetail& detail, Launch
   }
 }
 
-bool BlockRunner::run(const Dim3& block, int64_t step_limit, Tally& tally) {
-  block_ = block;
-  step_limit_ = step_limit;
-  tally_ = &tally;
-  faults_.start_block(block);
-  memory_.start_block();
-  races_.start_block();
-  sync_.start_block();
-  if (!judges_sync_) races_.stop();
-  for (Warp& warp : warps_) start_warp(warp);
-  while (true) {
-    ++phase_;
-    bool whole = true;
-    for (Warp& warp : warps_) {
-      warp.finished_earlier = warp.finished;
-      if (detail_.warp_steps > 0)
-        step_limit_ = std::min(step_limit, facts_.steps + detail_.warp_steps);
-      whole &= warp.finished || run_warp(warp);
-      if (!whole && detail_.warp_steps == 0) return false;
-    }
-    if (!whole) return false;
-    facts_.used_data |= memory_.used_stand_in();
-    if (std::ranges::all_of(warps_, &Warp::finished)) {
-      races_.barrier();
+bool BlockRunner::wants_values() const {
+  const std::vector<uint64_t> fresh = fresh_regions(plan_, facts_.launch);
+  for (size_t i = 0; i < facts_.accesses.size(); ++i) {
+    const AccessFacts& access = facts_.accesses[i];
+    if (plan_.program->accesses[i].kind != AccessKind::Store && access.highest != 0 &&
+        std::ranges::count(fresh, region_of(access.highest)) > 0) {
       return true;
     }
-    if (judges_sync_) sync_.check_barrier(warps_, phase_);
-    races_.barrier();
+  }
+  return (shared_races_ && shared_races_->wants_values()) ||
+         (global_races_ && global_races_->wants_values());
+}
+
+void BlockRunner::start(const Dim3& block, Tally& tally) {
+  const Dim3& size = facts_.launch.cluster;
+  Dim3 first{};
+  for (int axis = 0; axis < 3; ++axis) first[axis] = block[axis] / size[axis] * size[axis];
+  faults_.start_cluster(first);
+  ordering_.start();
+  if (!detail_.every_warp) ordering_.lose();
+  memory_.start();
+  barriers_.start();
+  sync_.start();
+  interpreter_.start_cluster();
+  for (Listener* listener : listeners_) listener->on_start();
+  warps_.resize(whole_warps_);
+  ++phase_;
+  for (Warp& warp : warps_) {
+    warp.lanes = ordering_.live(warp.id);
+    warp.tally = faults_.block(warp.rank) == block ? &tally : &uncounted_;
+    warp.phase = phase_;
+    interpreter_.start(warp);
   }
 }
 
-void BlockRunner::start_warp(Warp& warp) {
-  warp.blocks.assign(plan_.blocks.size(), {});
-  warp.blocks[0].waiting = warp.lanes;
-  warp.open_loops.clear();
-  warp.block = 0;
-  warp.active = warp.perhaps_gone = 0;
-  warp.weight = warp.base_weight;
-  warp.skipped_barrier_iterations = 0;
-  warp.finished = false;
+bool BlockRunner::run(const Dim3& block, int64_t step_limit, Tally& tally) {
+  start(block, tally);
+  const bool whole = schedule(step_limit);
+  facts_.used_data |= memory_.used_stand_in();
+  for (Listener* listener : listeners_) listener->on_end(whole);
+  return whole;
 }
 
-// Runs to the next barrier or to the end.
-bool BlockRunner::run_warp(Warp& warp) {
-  while (warp.active != 0 || enter_next_block(warp)) {
-    if (facts_.steps > step_limit_) return false;
-    const std::vector<Instruction>& code = plan_.blocks[warp.block].code;
-    while (warp.next_instruction < code.size() && warp.active != 0) {
-      const Instruction& instruction = code[warp.next_instruction++];
-      if (instruction.op == Op::Barrier) return true;
-      execute(instruction, warp);
+bool BlockRunner::schedule(int64_t step_limit) {
+  int failed_polls = 0;
+  for (int64_t changes = barriers_.changes();;) {
+    bool whole = true;
+    bool moved = false;
+    for (Warp& warp : warps_) {
+      if (warp.halt == Halt::AtBarrier || warp.finished()) continue;
+      const auto place = [&] { return std::tuple(facts_.steps, warp.next_instruction, warp.halt); };
+      const auto before = place();
+      whole &= interpreter_.run(
+          warp, detail_.warp_steps == 0 ? step_limit
+                                        : std::min(step_limit, facts_.steps + detail_.warp_steps));
+      if (!whole && detail_.warp_steps == 0) return false;
+      moved |= place() != before;
     }
-    if (warp.active != 0) branch(warp);
-    warp.active = 0;
+    if (!whole) return false;
+    if (std::ranges::all_of(warps_, &Warp::finished)) return true;
+    moved |= rejoin_lanes();
+    moved |= pass_barriers();
+    if (std::exchange(changes, barriers_.changes()) != barriers_.changes()) failed_polls = 0;
+    if (!moved) end_stall(failed_polls);
   }
-  warp.finished = true;
-  accesses_.finish_warp(warp.index);
+}
+
+const Instruction& BlockRunner::awaited(const Warp& warp) const {
+  return plan_.blocks[warp.block].code[warp.next_instruction - (warp.halt == Halt::AtBarrier)];
+}
+
+bool BlockRunner::pass_barriers() {
+  bool passed = false;
+  const size_t count = whole_warps_ / volume(facts_.launch.cluster);
+  for (int rank = 0; rank < volume(facts_.launch.cluster); ++rank) {
+    bool some = false;
+    bool all = true;
+    bool from_anywhere = false;
+    for (size_t i = 0; i < warps_.size(); ++i) {
+      if (warps_[i].rank != rank || warps_[i].finished()) continue;
+      some = true;
+      all &= warps_[i].halt == Halt::AtBarrier;
+      if (warps_[i].halt != Halt::AtBarrier) continue;
+      const auto gathering = static_cast<Gathering>(awaited(warps_[i]).imm);
+      from_anywhere |= gathering != Gathering::OnePlace;
+      if (gathering == Gathering::AnyLanes && has_lanes_on_their_way(plan_, warps_[i]))
+        return part_lanes(i);
+    }
+    if (!some || !all) continue;
+    if (detail_.every_warp && warps_.size() == whole_warps_)
+      sync_.check_barrier(std::span(warps_).subspan(rank * count, count), from_anywhere);
+    for (Listener* listener : listeners_) listener->on_barrier(rank);
+    ordering_.meet_block(rank);
+    ++phase_;
+    for (Warp& warp : warps_) {
+      if (warp.rank != rank) continue;
+      warp.finished_earlier = warp.finished();
+      warp.phase = phase_;
+      if (!warp.finished()) warp.halt = Halt::None;
+    }
+    passed = true;
+  }
+  return passed;
+}
+
+// Lets the lanes that wait behind a halted warp's active ones go on by themselves.
+bool BlockRunner::part_lanes(size_t index) {
+  Warp& warp = warps_[index];
+  LaneMask rest = 0;
+  for (const BlockState& block : warp.blocks) rest |= block.waiting & ~warp.active;
+  if (warp.finished() || rest == 0) return false;
+  Warp other = warp;
+  other.own_registers.assign(warp.registers.begin(), warp.registers.end());
+  other.registers = other.own_registers;
+  for (BlockState& block : other.blocks) block.waiting &= rest;
+  for (BlockState& block : warp.blocks) block.waiting &= ~rest;
+  other.lanes = rest;
+  warp.lanes &= ~rest;
+  other.active = 0;
+  other.halt = Halt::None;
+  warps_.push_back(std::move(other));
   return true;
 }
 
-bool BlockRunner::enter_next_block(Warp& warp) {
-  const auto count = static_cast<int>(warp.blocks.size());
-  while (warp.block < count && warp.blocks[warp.block].waiting == 0) ++warp.block;
-  if (warp.block == count) return false;
-
-  while (!warp.open_loops.empty() && program_.loops[warp.open_loops.back()].latch < warp.block) {
-    warp.open_loops.pop_back();
-    update_weight(warp);
-  }
-  const PlannedBlock& block = plan_.blocks[warp.block];
-  if (block.heads_loop != kNone &&
-      (warp.open_loops.empty() || warp.open_loops.back() != block.heads_loop)) {
-    LoopState& loop = warp.loops[block.heads_loop];
-    loop.sampler.start();
-    loop.guesses = 0;
-    loop.guessed = loop.assumed_trips = false;
-    warp.open_loops.push_back(block.heads_loop);
-  }
-  BlockState& state = warp.blocks[warp.block];
-  warp.active = std::exchange(state.waiting, 0);
-  warp.doubts = std::exchange(state.doubts, {});
-  warp.doubts.remove(state.settled);
-  state.settled.remove(Doubts::all(warp.active));
-  warp.doubts.maybe |= warp.perhaps_gone;
-  visits_[warp.block].ran = true;
-  state.visits = std::exchange(state.phase, phase_) == phase_ ? state.visits + 1 : 1;
-  warp.next_instruction = 0;
-
-  const int lanes = std::popcount(warp.active);
-  facts_.steps += static_cast<int64_t>(block.code.size()) + 1;
-  tally_->blocks[warp.block].runs += warp.weight;
-  tally_->blocks[warp.block].lanes += warp.weight * lanes;
-  tally_->signature += scramble(warp.block * 64 + lanes) * static_cast<uint64_t>(warp.weight * 16);
-  return true;
-}
-
-void BlockRunner::read_special(const Instruction& instruction, const Warp& warp, Value& out) const {
-  const ConcreteLaunch& launch = facts_.launch;
-  const auto axis = static_cast<size_t>(instruction.imm % 3);
-  const auto special = static_cast<SpecialRegister>(instruction.imm);
-  const uint8_t grid_taint = launch.grid_known ? 0 : kStandIn;
-  if (special < SpecialRegister::BlockIdx) {
-    out.lanes = thread_indices_[warp.index][axis];
-    out.reset(kAllLanes, kThreadIdx);
-  } else if (special < SpecialRegister::BlockDim) {
-    out.fill(block_[axis], kBlockIdx | grid_taint);
-  } else if (special < SpecialRegister::GridDim) {
-    out.fill(launch.block[axis], launch.block_known ? 0 : kStandIn);
-  } else if (special < SpecialRegister::LaneId) {
-    out.fill(launch.grid[axis], grid_taint);
-  } else if (special == SpecialRegister::LaneId) {
-    for (uint64_t lane = 0; lane < 32; ++lane) out.lanes[lane] = lane;
-    out.reset(kAllLanes, kThreadIdx);
-  } else if (special == SpecialRegister::WarpId) {
-    out.fill(warp.index, kThreadIdx);
-  } else if (special == SpecialRegister::ActiveMask) {
-    out.fill(warp.active, (warp.doubts.maybe & warp.active) != 0 ? kData : 0);
-  } else {
-    out.fill(launch.dynamic_shared_bytes, launch.shared_known ? 0 : kStandIn);
-  }
-}
-
-void BlockRunner::leave(const Instruction& exit, Warp& warp) {
-  const Value& condition = warp.registers[exit.a];
-  const LaneMask unsure = (condition.taint & kData) != 0 ? kAllLanes : ~condition.known;
-  warp.perhaps_gone |= warp.active & unsure;
-  warp.doubts.maybe |= warp.perhaps_gone;
-  if ((condition.taint & kStandIn) != 0) warp.doubts.guessed = warp.doubts.assumed = kAllLanes;
-  const LaneMask leaving = warp.active & condition.nonzero() & ~unsure;
-  warp.active &= ~leaving;
-  tally_->signature += std::popcount(leaving);
-  visits_[warp.block].taint |= condition.taint;
-}
-
-void BlockRunner::execute(const Instruction& instruction, Warp& warp) {
-  const Value& a = warp.registers[instruction.a];
-  const Value& b = warp.registers[instruction.b];
-  const Value& c = warp.registers[instruction.c];
-  Value& out = warp.registers[instruction.dst];
-  switch (instruction.op) {
-    case Op::Special: return read_special(instruction, warp, out);
-    case Op::Access: return accesses_.record(instruction, warp, tally_->accesses[instruction.imm]);
-    case Op::Exit: return leave(instruction, warp);
-    case Op::Read: return memory_.read(instruction, warp.index, a, warp.active, out);
-    case Op::Write:
-    case Op::Clobber:
-      return memory_.write(instruction, warp.index, a, b, warp.active, warp.doubts.maybe);
-    case Op::Shuffle: {
-      shuffle(static_cast<ShuffleMode>(instruction.imm), a, b, c, warp.active, out);
-      // A broadcast makes lanes agree even on what is unknown.
-      const bool broadcast = static_cast<ShuffleMode>(instruction.imm) == ShuffleMode::Index &&
-                             b.is_uniform(warp.active) && c.lanes[0] >> 8 == 0;
-      if (broadcast && (out.known & warp.active) == 0)
-        memory_.stand_in(instruction, 0, out.lanes[std::countr_zero(warp.active)], 0, out);
-      return;
+// Makes one warp again of its parts that have halted at one place.
+bool BlockRunner::rejoin_lanes() {
+  const size_t before = warps_.size();
+  const auto place = [](const Warp& warp) {
+    return std::tuple(warp.id, warp.halt, warp.block, warp.next_instruction);
+  };
+  for (size_t i = warps_.size(); i-- > whole_warps_;) {
+    const Warp& part = warps_[i];
+    Warp& warp = *std::ranges::find(warps_, place(part), place);
+    if (&warp == &part || part.halt == Halt::None) continue;
+    for (size_t reg = 0; reg < warp.registers.size(); ++reg)
+      blend(warp.registers[reg], part.registers[reg], part.lanes, 0);
+    for (size_t block = 0; block < warp.blocks.size(); ++block) {
+      warp.blocks[block].waiting |= part.blocks[block].waiting;
+      warp.blocks[block].doubts.add(part.blocks[block].doubts, part.lanes);
+      warp.blocks[block].settled.add(part.blocks[block].settled, part.lanes);
     }
-    case Op::Ballot: {
-      const bool sure = (warp.active & (~a.known | warp.doubts.maybe)) == 0;
-      const LaneMask votes = (a.nonzero() | (plan_.all_stored_values ? 0 : ~a.known)) & warp.active;
-      for (int lane = 0; lane < 32; ++lane) out.lanes[lane] = votes & b.lanes[lane];
-      return out.reset(b.known, a.taint | b.taint | (sure ? 0 : kData));
-    }
-    case Op::WarpSync: races_.warp_sync(warp.index); return sync_.check_mask(instruction, warp);
-    case Op::Unknown:
-      for (int lane = 0; lane < 32; ++lane) {
-        out.lanes[lane] = unknown_lane(warp.index * 32 + lane, instruction.kind, instruction.bits);
-      }
-      if (!std::has_single_bit(warp.active)) return out.reset(0, 0);
-      return memory_.stand_in(instruction, 0, out.lanes[std::countr_zero(warp.active)], 0, out);
-    case Op::Opaque:
-      compute(instruction, a, b, c, out);
-      if (a.is_uniform(warp.active) && b.is_uniform(warp.active) && c.is_uniform(warp.active))
-        memory_.stand_in(instruction, 0, out.lanes[std::countr_zero(warp.active)], out.taint, out);
-      return;
-    case Op::Copy:
-    case Op::Add:
-    case Op::Mul:
-    case Op::Shl:
-      compute(instruction, a, b, c, out);
-      if (instruction.bits == 32) accesses_.check_overflow(instruction, warp, out);
-      return;
-    default: return compute(instruction, a, b, c, out);
+    warp.doubts.add(part.doubts, part.active);
+    warp.active |= part.active;
+    warp.lanes |= part.lanes;
+    warps_.erase(warps_.begin() + static_cast<ptrdiff_t>(i));
   }
+  return warps_.size() != before;
 }
 
-void BlockRunner::branch(Warp& warp) {
-  const int index = warp.block;
-  const PlannedBlock& block = plan_.blocks[index];
-  if (block.taken.target == kNone) return;
-  if (block.not_taken.target == kNone) return follow(warp, block.taken, warp.active);
-
-  const Block& source = program_.blocks[index];
-  const Value& condition = warp.registers[block.condition];
-  const bool on_data = (condition.taint & kData) != 0;
-  const bool on_stand_in = (condition.taint & kStandIn) != 0;
-  const LaneMask unsure = warp.active & (on_data ? kAllLanes : ~condition.known);
-  const LaneMask holds = condition.nonzero();
-  LaneMask taken = (warp.active & holds) | unsure;
-  LaneMask not_taken = (warp.active & ~holds) | unsure;
-
-  Visits& visits = visits_[index];
-  visits.went[1] |= taken != 0;
-  visits.went[0] |= not_taken != 0;
-  visits.taint |= condition.taint | ((unsure & ~condition.known) != 0 ? kThreadIdx : 0);
-  if (unsure == 0 && taken != 0 && not_taken != 0) {
-    BlockCounts& counts = tally_->blocks[index];
-    counts.divergent += warp.weight;
-    if (!is_one_run(taken, not_taken) && !is_one_run(not_taken, taken)) {
-      counts.interleaved += warp.weight;
+// Nothing can run. Takes the mildest step that may change that.
+void BlockRunner::end_stall(int& failed_polls) {
+  if (barriers_.settle_unknown_copies()) return;
+  bool helped = false;
+  for (size_t i = 0, count = warps_.size(); i < count; ++i) helped |= part_lanes(i);
+  const auto let_pass = [&](auto is_meant) {
+    for (Warp& warp : warps_) {
+      warp.gives_up = is_meant(warp);
+      helped |= warp.gives_up;
     }
+  };
+  if (!helped) let_pass([](const Warp& warp) { return warp.halt == Halt::AtWarpSync; });
+  if (!helped && failed_polls++ < kMostFailedPolls) {
+    let_pass([&](const Warp& warp) {
+      return warp.halt == Halt::AtWait && decoded(awaited(warp).imm).polls;
+    });
   }
-  Doubts raised{unsure, unsure & ~condition.known, 0, on_stand_in ? warp.active : 0};
-  if ((condition.taint & kThreadIdx) != 0 && !block.ordered_test) raised.scattered = unsure;
-  if (on_stand_in && (condition.taint & (kThreadIdx | kBlockIdx)) == kThreadIdx) {
-    raised.assumed = warp.active;
+  if (helped) return;
+  std::vector<const Warp*> waiting;
+  for (const Warp& warp : warps_) {
+    if (!warp.finished()) waiting.push_back(&warp);
   }
-  raised.remove(warp.doubts);
-  warp.doubts.add(raised, kAllLanes);
-  if (source.join != kNone) warp.blocks[source.join].settled.add(raised, kAllLanes);
-
-  if (block.leaves_loop) {
-    LoopState& state = warp.loops[source.loop];
-    state.assumed_trips |= on_stand_in;
-    state.guessed |= unsure != 0;
-    if (unsure != 0 && state.guesses >= kGuessedIterations) {
-      const Loop& loop = program_.loops[source.loop];
-      const bool taken_stays =
-          block.taken.target >= loop.header && block.taken.target <= loop.latch;
-      (taken_stays ? taken : not_taken) &= ~unsure;
-      tally_->blocks[index].guessed += warp.weight;
-      lose_iterations(warp, plan_.loops[source.loop]);
-    }
-  }
-  // A back edge overwrites what an exit edge reads, so it goes last.
-  if (block.taken.target > index) follow(warp, block.taken, std::exchange(taken, 0));
-  follow(warp, block.not_taken, not_taken);
-  follow(warp, block.taken, taken);
-}
-
-void BlockRunner::follow(Warp& warp, const Edge& edge, LaneMask lanes) {
-  if (lanes == 0) return;
-  BlockState& target = warp.blocks[edge.target];
-  const LaneMask waiting = std::exchange(target.waiting, target.waiting | lanes);
-  target.doubts.add(warp.doubts, lanes);
-  if (edge.target <= warp.block) {
-    moving_.clear();
-    for (const Move& move : edge.moves) moving_.push_back(warp.registers[move.src]);
-    for (size_t i = 0; i < moving_.size(); ++i) warp.registers[edge.moves[i].dst] = moving_[i];
-    warp.block = edge.target;
-    return repeat_loop(warp, plan_.blocks[edge.target].heads_loop, lanes);
-  }
-  for (const Move& move : edge.moves) {
-    if (waiting == 0) {
-      warp.registers[move.dst] = warp.registers[move.src];
-    } else {
-      blend(warp.registers[move.dst], warp.registers[move.src], lanes, lanes & waiting);
-    }
-  }
-}
-
-void BlockRunner::repeat_loop(Warp& warp, int index, LaneMask lanes) {
-  const PlannedLoop& loop = plan_.loops[index];
-  LoopState& state = warp.loops[index];
-  if (std::exchange(state.guessed, false)) ++state.guesses;
-  // That these values are ever reached rests on the stand-in that bounds the loop.
-  if (state.assumed_trips) {
-    for (const Carried& carried : loop.carried) warp.registers[carried.reg].taint |= kStandIn;
-  }
-  const double weight = state.sampler.weight();
-  const int64_t skipped = state.sampler.next_iteration(loop, detail_.loops, warp.registers, lanes);
-  if (state.sampler.weight() != weight) update_weight(warp);
-  if (skipped == 0) return;
-  facts_.sampled = true;
-  lose_iterations(warp, loop);
-  races_.warp_sync(warp.index);
-  if (loop.has_barrier) {
-    races_.skip_barriers(warp.index);
-    warp.skipped_barrier_iterations += skipped;
-  }
-}
-
-void BlockRunner::lose_iterations(const Warp& warp, const PlannedLoop& loop) {
-  if (loop.writes_local) memory_.forget_local(warp.index);
-  if (!loop.writes_shared) return;
-  memory_.forget_shared();
-  races_.miss_writes();
+  barriers_.report_deadlock(waiting);
 }
 
 }  // namespace warpsight

@@ -1,22 +1,16 @@
-// Runs the warps of one thread block through a plan, from barrier to barrier.
+// Schedules the warps of one cluster of thread blocks, which is most often one block.
+//
+// Each warp runs until it must wait. When none can go on, lanes that were held back behind their
+// warp's waiting lanes go on apart; if that does not help either, it is a deadlock.
 #pragma once
 
-#include "analyzers/warp/access_recorder.h"
-#include "analyzers/warp/memory.h"
-#include "analyzers/warp/sync_checker.h"
+#include <optional>
+
+#include "analyzers/warp/costs.h"
+#include "analyzers/warp/global_races.h"
+#include "analyzers/warp/interpreter.h"
 
 namespace warpsight {
-
-struct Tally {
-  std::vector<AccessCounts> accesses;
-  std::vector<BlockCounts> blocks;
-  uint64_t signature = 0;  // equal for thread blocks whose control flow was the same
-
-  explicit Tally(const KernelProgram& program)
-      : accesses(program.accesses.size()), blocks(program.blocks.size()) {}
-
-  void add(const Tally& other, double weight);
-};
 
 struct RunDetail {
   LoopSampling loops;
@@ -26,58 +20,54 @@ struct RunDetail {
   int64_t warp_steps = 0;
 };
 
-// What one block of the program did, over all the thread blocks that were run.
-struct Visits {
-  bool ran = false;
-  std::array<bool, 2> went{};  // by whether its condition held
-  uint8_t taint = 0;           // of its condition
-};
-
 class BlockRunner {
  public:
   // Totals go to the tallies; everything else that is learnt goes to `facts`.
   BlockRunner(const KernelPlan& plan, const RunDetail& detail, LaunchFacts& facts);
+  BlockRunner(const BlockRunner&) = delete;
+  BlockRunner& operator=(const BlockRunner&) = delete;
 
-  // False if facts.steps reached `step_limit` first.
+  // Runs the cluster that holds `block`, and counts that block. False if facts.steps reached
+  // `step_limit` first.
   [[nodiscard]] bool run(const Dim3& block, int64_t step_limit, Tally& tally);
 
-  const std::vector<Visits>& visits() const { return visits_; }
-  const std::vector<uint8_t>& idle_taints() const { return accesses_.idle_taints(); }
+  const std::vector<Visits>& visits() const { return interpreter_.visits(); }
+  const std::vector<uint8_t>& idle_taints() const { return interpreter_.idle_taints(); }
   const Memory& memory() const { return memory_; }
-  bool wants_values() const { return races_.wants_values(); }
   bool runs_every_warp() const { return detail_.every_warp; }
+  bool wants_values() const;  // only a plan for all stored values can judge what it has seen
+  bool wants_neighbours() const { return global_races_ && global_races_->has_room(); }
 
  private:
-  void leave(const Instruction& exit, Warp& warp);
-  void start_warp(Warp& warp);
-  bool run_warp(Warp& warp);
-  bool enter_next_block(Warp& warp);
-  void execute(const Instruction& instruction, Warp& warp);
-  void read_special(const Instruction& instruction, const Warp& warp, Value& out) const;
-  void branch(Warp& warp);
-  void follow(Warp& warp, const Edge& edge, LaneMask lanes);
-  void repeat_loop(Warp& warp, int loop, LaneMask lanes);
-  void lose_iterations(const Warp& warp, const PlannedLoop& loop);
+  void start(const Dim3& block, Tally& tally);
+  bool schedule(int64_t step_limit);
+  bool pass_barriers();
+  bool part_lanes(size_t warp);
+  bool rejoin_lanes();
+  void end_stall(int& failed_polls);
+  const Instruction& awaited(const Warp& warp) const;
 
   const KernelPlan& plan_;
-  const KernelProgram& program_;
   RunDetail detail_;
   LaunchFacts& facts_;
   FaultLog faults_;
+  Ordering ordering_;
+  Observatory at_;
   Memory memory_;
-  RaceDetector races_;
+  Barriers barriers_;
+  CostListener costs_;
+  BoundsListener bounds_;
+  std::optional<SharedRaceListener> shared_races_;
+  std::optional<GlobalRaceListener> global_races_;
+  std::optional<UnwrittenListener> unwritten_;
+  std::vector<Listener*> listeners_;
   SyncChecker sync_;
-  AccessRecorder accesses_;
-  bool judges_sync_ = true;
+  Interpreter interpreter_;
 
-  std::vector<Visits> visits_;
   std::vector<Value> registers_;
-  std::vector<Value> moving_;
-  std::vector<Warp> warps_;
-  std::vector<std::array<Lanes, 3>> thread_indices_;  // by warp
-  Dim3 block_{};
-  Tally* tally_ = nullptr;
-  int64_t step_limit_ = 0;
+  std::vector<Warp> warps_;  // by rank, and then those that run apart
+  size_t whole_warps_ = 0;
+  Tally uncounted_;  // of the cluster's other blocks
   uint32_t phase_ = 0;
 };
 

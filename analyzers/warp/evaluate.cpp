@@ -11,6 +11,9 @@ namespace {
 constexpr int64_t kSampleSteps = 40'000;
 constexpr int64_t kBisectSteps = 400'000;
 constexpr int64_t kMostBlocks = 256;
+constexpr int64_t kNeighbourSteps = 10'000;  // a block that takes no more has its neighbours run
+
+constexpr int64_t kMostClusterBlocks = 16;
 
 struct OutOfSteps {};
 
@@ -50,7 +53,14 @@ class GridSampler {
     const int64_t cost = std::max<int64_t>(facts_.steps - start, 1);
     const double blocks = static_cast<double>(grid_[0]) * static_cast<double>(grid_[1] * grid_[2]);
     const bool known = facts_.launch.grid_known;
+    // No turn of a pipeline can be skipped, so a long one leaves steps for few blocks.
+    if (plan_.has_counted && blocks > 1 && cost > limit / 4) {
+      facts_.sampled = true;
+      taken_.every_block = taken_.every_corner = false;
+      return scaled(first, blocks * copies_);
+    }
     try {
+      if (cost <= kNeighbourSteps) run_neighbours();
       const auto affordable = static_cast<double>(std::min(kSampleSteps / cost, kMostBlocks));
       if (blocks <= 3 || (known && blocks <= affordable)) {
         return blocks == 1 ? scaled(first, copies_) : every_block();
@@ -110,6 +120,16 @@ class GridSampler {
     return tally;
   }
 
+  // Blocks that race for global memory are most often next to each other.
+  void run_neighbours() {
+    const ConcreteLaunch& launch = facts_.launch;
+    for (int axis = 0; axis < 3 && runner_.wants_neighbours(); ++axis) {
+      Dim3 block{};
+      block[axis] = launch.cluster[axis];
+      if (block[axis] < (launch.grid_known ? launch.grid : grid_)[axis]) one(block);
+    }
+  }
+
   Tally diagonal(const Tally& first, double blocks, bool with_middle) {
     Tally total = one({grid_[0] - 1, grid_[1] - 1, grid_[2] - 1});
     total.add(first, 1);
@@ -163,8 +183,8 @@ struct Attempt {
   int64_t first_block_limit;
 };
 
-constexpr LoopSampling kFine{.steps_kept = 1000, .window = 8};
-constexpr LoopSampling kCoarse{.steps_kept = 0, .window = 2};
+constexpr LoopSampling kFine{.steps_kept = 1000, .window = 8, .margin = 12};
+constexpr LoopSampling kCoarse{.steps_kept = 0, .window = 2, .margin = 8};
 constexpr LoopSampling kCoarsest{.steps_kept = 0, .window = 1};
 
 // Starts the counts again, but keeps the faults, since a witness stays one.
@@ -187,14 +207,15 @@ bool look_for_early_races(const KernelPlan& plan, int64_t steps, LaunchFacts& fa
   return runner.wants_values();
 }
 
-// Returns whether a race hangs on values that the plan does not compute.
+// Returns whether a fault hangs on values that the plan does not compute.
 bool run_attempts(const KernelPlan& plan, const Effort& effort, LaunchFacts& facts) {
   // Each is coarser than the one before, for a kernel whose first block proved too long.
   const std::vector<Attempt> attempts =
-      effort.exhaustive ? std::vector<Attempt>{{{}, effort.steps}}
-                        : std::vector<Attempt>{{{kFine}, effort.steps / 32},
-                                               {{kCoarse}, effort.steps / 2},
-                                               {{kCoarsest, false}, effort.steps}};
+      effort.exhaustive  ? std::vector<Attempt>{{{}, effort.steps}}
+      : plan.has_counted ? std::vector<Attempt>{{{kFine}, effort.steps}}
+                         : std::vector<Attempt>{{{kFine}, effort.steps / 32},
+                                                {{kCoarse}, effort.steps / 2},
+                                                {{kCoarsest, false}, effort.steps}};
   bool every_warp = false;
   bool wants_values = false;
   facts.finished = false;
@@ -220,7 +241,7 @@ bool run_attempts(const KernelPlan& plan, const Effort& effort, LaunchFacts& fac
       every_warp = false;
     }
   }
-  if (every_warp || !plan.judges_sync || (!plan.uses_shared && !plan.has_barrier))
+  if (every_warp || plan.has_counted || (!plan.uses_shared && !plan.has_barrier))
     return wants_values;
   FaultLog(facts).gap(GapKind::RaceCheck, 0,
                       "the kernel is so long that races were sought only near its start");
@@ -231,13 +252,21 @@ bool run_attempts(const KernelPlan& plan, const Effort& effort, LaunchFacts& fac
 
 LaunchFacts evaluate(const KernelPlan& plan, const ConcreteLaunch& launch, const Effort& effort) {
   LaunchFacts facts{.launch = launch};
+  const Dim3& cluster = launch.cluster;
+  bool valid = volume(cluster) >= 1 && volume(cluster) <= kMostClusterBlocks;
+  for (int axis = 0; valid && axis < 3; ++axis) valid = launch.grid[axis] % cluster[axis] == 0;
+  if (!valid || !plan.uses_cluster) facts.launch.cluster = {1, 1, 1};
+  facts.launch.cluster_known &= valid;
   if (!run_attempts(plan, effort, facts)) return facts;
 
-  LaunchFacts with_values{.launch = launch};
+  LaunchFacts with_values{.launch = facts.launch};
   run_attempts(make_plan(*plan.program, true), effort, with_values);
   FaultLog log(facts);
   for (const Fault& fault : with_values.faults) {
-    if (fault.kind == FaultKind::Race) log.add(fault);
+    if (fault.kind == FaultKind::Race || fault.kind == FaultKind::GlobalRace ||
+        fault.kind == FaultKind::Unwritten) {
+      log.add(fault);
+    }
   }
   for (const SiteGap& gap : with_values.gaps) {
     if (gap.kind == GapKind::RaceCheck || gap.kind == GapKind::StepLimit)

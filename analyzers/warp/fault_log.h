@@ -9,11 +9,19 @@ class FaultLog {
  public:
   explicit FaultLog(LaunchFacts& facts) : facts_(facts) {}
 
-  void start_block(const Dim3& block) { block_ = block; }
+  // `first` is the block of rank 0 in the cluster that is now run.
+  void start_cluster(const Dim3& first) { first_ = first; }
 
-  Thread thread(int linear) const {
+  Dim3 block(int rank) const {
+    const Dim3& size = facts_.launch.cluster;
+    return {first_[0] + rank % size[0], first_[1] + rank / size[0] % size[1],
+            first_[2] + rank / (size[0] * size[1])};
+  }
+
+  Thread thread(int linear, int rank) const {
     const Dim3& size = facts_.launch.block;
-    return {block_, {linear % size[0], linear / size[0] % size[1], linear / (size[0] * size[1])}};
+    return {block(rank),
+            {linear % size[0], linear / size[0] % size[1], linear / (size[0] * size[1])}};
   }
 
   void add(const Fault& fault) {
@@ -43,7 +51,7 @@ class FaultLog {
   static constexpr size_t kMostFaults = 64;
 
   LaunchFacts& facts_;
-  Dim3 block_{};
+  Dim3 first_{};
 };
 
 }  // namespace warpsight

@@ -10,11 +10,13 @@ constexpr size_t kTrackedFields = 256;
 
 struct Origin {
   std::bitset<kTrackedFields> fields;
+  bool scaled = false;    // a numeric field is in it, other than as a divisor
   bool varies = false;    // with the thread, the block or a loop
   bool iterates = false;  // with a loop
 
   void add(const Origin& other) {
     fields |= other.fields;
+    scaled |= other.scaled;
     varies |= other.varies;
     iterates |= other.iterates;
   }
@@ -25,6 +27,7 @@ struct Origin {
 void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed) {
   const KernelProgram& program = *plan.program;
   plan.fields.resize(program.fields.size());
+  plan.scaled.resize(program.accesses.size());
   const size_t tracked = std::min(program.fields.size(), kTrackedFields);
   std::vector<Origin> origins(program.registers);
   std::vector<std::optional<uint64_t>> constants(program.registers);
@@ -40,6 +43,7 @@ void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed) {
       const ParameterField& field = program.fields[i];
       if (field.address >= end || field.address + field.bytes <= first) continue;
       plan.fields[i].needed = true;
+      origin.scaled |= field.kind != ValueKind::Pointer;
       if (i < tracked) origin.fields.set(i);
     }
   };
@@ -78,6 +82,8 @@ void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed) {
     for (size_t index = 0; index < program.blocks.size(); ++index) {
       const Block& block = program.blocks[index];
       for (const Instruction& instruction : block.code) {
+        if (instruction.op == Op::Access)
+          plan.scaled[instruction.imm] = origins[instruction.a].scaled;
         if (instruction.dst == 0 || !needed[instruction.dst]) continue;
         Origin& origin = origins[instruction.dst];
         if (instruction.op == Op::Special) {
@@ -89,18 +95,22 @@ void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed) {
           }
         } else if (instruction.op != Op::Read) {
           for (const Reg operand : operands(instruction)) origin.add(origins[operand]);
+          if (instruction.op >= Op::UDiv && instruction.op <= Op::SRem)
+            origin.scaled = origins[instruction.a].scaled;
           if (last) judge(instruction);
         } else if (instruction.object >= 0 &&
                    region_of(program.objects[instruction.object].address) == kParameterRegion) {
           read_parameter(instruction, origin);
         } else {
           origin.varies = origins[instruction.a].varies;
+          origin.scaled = true;
         }
       }
       for (const Edge* edge : {&block.taken, &block.not_taken}) {
         for (const Move& move : edge->moves) {
           origins[move.dst].add(origins[move.src]);
-          if (edge->target <= static_cast<int>(index)) origins[move.dst].add({{}, true, true});
+          if (edge->target <= static_cast<int>(index))
+            origins[move.dst].add({.varies = true, .iterates = true});
         }
       }
     }

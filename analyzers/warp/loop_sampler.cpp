@@ -32,6 +32,7 @@ void LoopSampler::start() {
   watched_ = 0;
   declined_ = false;
   window_left_ = 0;
+  turns_ = 0;
 }
 
 const Value& LoopSampler::seen(int iterations_ago, size_t index) const {
@@ -89,7 +90,7 @@ int64_t LoopSampler::iterations_left(const PlannedLoop& loop, LaneMask active) c
 
 int64_t LoopSampler::plan_jumps(const PlannedLoop& loop, const LoopSampling& sampling,
                                 LaneMask active) {
-  const int64_t left = iterations_left(loop, active);
+  const int64_t left = iterations_left(loop, active) - (loop.pipelined ? sampling.margin : 0);
   declined_ = left < sampling.window + 2 || left <= sampling.steps_kept / loop.weight;
   if (declined_) return 0;
 
@@ -102,7 +103,7 @@ int64_t LoopSampler::plan_jumps(const PlannedLoop& loop, const LoopSampling& sam
     } else if (const int length = period(i, active)) {
       courses_[i] = Course::Repeats;
       unit = std::lcm(unit, length);
-    } else if (history_.size() < kMostWatched * width_) {
+    } else if (history_.size() < (loop.pipelined ? 2 : 1) * kMostWatched * width_) {
       return 0;
     } else if (sampling.steps_kept > 0 && left <= 64) {
       declined_ = true;  // running it costs less than losing a value
@@ -136,7 +137,7 @@ void LoopSampler::advance(const PlannedLoop& loop, std::span<Value> registers,
 
 int64_t LoopSampler::next_iteration(const PlannedLoop& loop, const LoopSampling& sampling,
                                     std::span<Value> registers, LaneMask active) {
-  if (sampling.window == 0 || loop.exit_tests.empty()) return 0;
+  if (sampling.window == 0 || loop.exit_tests.empty() || loop.counted) return 0;
   if (window_left_ > 0) {
     if (--window_left_ > 0) return 0;
     advance(loop, registers, second_jump_);
@@ -147,7 +148,8 @@ int64_t LoopSampler::next_iteration(const PlannedLoop& loop, const LoopSampling&
     start();
     watched_ = active;
   }
-  if (declined_) return 0;
+  if (declined_ || (loop.pipelined && ++turns_ <= sampling.margin - kLeastWatched)) return 0;
+
   width_ = loop.carried.size() + 2 * loop.exit_tests.size();
   for (const Carried& carried : loop.carried) history_.push_back(registers[carried.reg]);
   for (const Instruction& test : loop.exit_tests) {

@@ -15,6 +15,7 @@ namespace warpsight {
 struct LoopSampling {
   int64_t steps_kept = 0;  // a loop with no more than this left to do runs in full
   int window = 0;          // iterations at the centre; 0: never skip
+  int margin = 0;          // at each end of a pipeline, enough to go round its stages
 };
 
 // One warp's run of one loop.
@@ -44,6 +45,7 @@ class LoopSampler {
   size_t width_ = 0;
   std::vector<Course> courses_;
   LaneMask watched_ = 0;
+  int64_t turns_ = 0;
   bool declined_ = false;
   int window_left_ = 0;
   double window_weight_ = 1;

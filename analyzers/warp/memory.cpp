@@ -55,7 +55,7 @@ int64_t shared_window_bytes(const KernelProgram& program, const ConcreteLaunch& 
 }
 
 Memory::Memory(const KernelPlan& plan, const ConcreteLaunch& launch)
-    : plan_(plan), launch_(launch) {
+    : plan_(plan), launch_(launch), shared_(volume(launch.cluster)) {
   const KernelProgram& program = *plan.program;
   if (plan.carries_local && program.local_bytes <= kMostCarriedLocalBytes) {
     local_bytes_ = program.local_bytes;
@@ -78,18 +78,28 @@ Memory::Memory(const KernelPlan& plan, const ConcreteLaunch& launch)
   }
 }
 
-void Memory::start_block() {
-  if (plan_.carries_shared) shared_.reset(shared_window_bytes(*plan_.program, launch_));
-  local_.reset(local_bytes_ * ((volume(launch_.block) + 31) / 32 * 32));
+void Memory::start() {
+  for (Bytes& block : shared_) {
+    if (plan_.carries_shared) block.reset(shared_window_bytes(*plan_.program, launch_));
+  }
+  local_.reset(local_bytes_ * ((volume(launch_.block) + 31) / 32 * 32) * std::ssize(shared_));
+}
+
+void Memory::forget_shared(int rank, int64_t offset, std::optional<int64_t> bytes) {
+  shared_[rank].forget(offset, bytes.value_or(shared_[rank].size()));
 }
 
 void Memory::forget_local(int warp) { local_.forget(local_bytes_ * 32 * warp, local_bytes_ * 32); }
 
-std::optional<Argument> Memory::read_lane(uint64_t address, int size, int thread) const {
+std::optional<Argument> Memory::read_lane(uint64_t address, int size, int thread, int rank) const {
   const uint64_t region = region_of(address);
+  if (region == kSharedRegion) rank = take_rank(address, rank);
   const int64_t offset = offset_of(address);
   if (region == kParameterRegion) return parameters_.read(offset, size);
-  if (region == kSharedRegion) return shared_.read(offset, size);
+  if (region == kSharedRegion)
+    return rank < std::ssize(shared_) ? shared_[rank].read(offset, size) : std::nullopt;
+  if (const auto map = launch_.tensor_maps.find(address); map != launch_.tensor_maps.end())
+    return Argument{map->second};
   if (offset < 0) return std::nullopt;
   if (region == kLocalRegion && offset + size <= local_bytes_) {
     return local_.read(local_bytes_ * thread + offset, size);
@@ -112,12 +122,13 @@ void Memory::stand_in(const Instruction& instruction, uint64_t key, uint64_t ide
            taint | kData);
 }
 
-void Memory::read(const Instruction& read, int warp, const Value& address, LaneMask active,
-                  Value& out) {
+void Memory::read(const Instruction& read, const Warp& warp, Value& out) {
+  const Value& address = warp.registers[read.a];
+  const LaneMask active = warp.active;
   const int size = (read.bits + 7) / 8;
   const uint64_t first = address.lanes[std::countr_zero(active)] + read.imm;
   if (region_of(first) != kLocalRegion && address.is_uniform(active)) {
-    if (const auto value = read_lane(first, size, 0)) {
+    if (const auto value = read_lane(first, size, 0, warp.rank)) {
       out.fill(value->value & low_bits(read.bits), value->taint | address.taint);
     } else {
       stand_in(read, first, unknown_lane(first, read.kind, read.bits), address.taint, out);
@@ -127,9 +138,10 @@ void Memory::read(const Instruction& read, int warp, const Value& address, LaneM
   out.reset(0, address.taint);
   for_each_lane(active, [&](int lane) {
     const uint64_t from = address.lanes[lane] + read.imm;
-    const auto value =
-        (address.known >> lane & 1) != 0 ? read_lane(from, size, warp * 32 + lane) : std::nullopt;
-    const uint64_t owner = region_of(from) == kLocalRegion ? scramble(warp * 32 + lane) : 0;
+    const auto value = (address.known >> lane & 1) != 0
+                           ? read_lane(from, size, warp.id * 32 + lane, warp.rank)
+                           : std::nullopt;
+    const uint64_t owner = region_of(from) == kLocalRegion ? scramble(warp.id * 32 + lane) : 0;
     out.lanes[lane] = value ? value->value & low_bits(read.bits)
                             : unknown_lane(from + owner, read.kind, read.bits);
     if (!value) return;
@@ -138,7 +150,7 @@ void Memory::read(const Instruction& read, int warp, const Value& address, LaneM
   });
 }
 
-void Memory::forget_object(int object, uint64_t region, int warp) {
+void Memory::forget_object(int object, uint64_t region, const Warp& warp) {
   int64_t offset = 0;
   std::optional<int64_t> size;
   if (object != kNone) {
@@ -147,36 +159,46 @@ void Memory::forget_object(int object, uint64_t region, int warp) {
     offset = offset_of(target.address);
     size = target.bytes;
   }
-  if (region == kSharedRegion) shared_.forget(offset, size.value_or(shared_.size()));
+  if (region == kSharedRegion) forget_shared(warp.rank, offset, size);
   if (region != kLocalRegion || local_bytes_ == 0) return;
-  for (int thread = warp * 32; thread < warp * 32 + 32; ++thread) {
+  for (int thread = warp.id * 32; thread < warp.id * 32 + 32; ++thread) {
     local_.forget(local_bytes_ * thread + offset, size.value_or(local_bytes_));
   }
 }
 
-void Memory::write(const Instruction& write, int warp, const Value& address, const Value& value,
-                   LaneMask active, LaneMask maybe) {
-  if (write.op == Op::Clobber || (active & ~address.known) != 0) {
-    forget_object(write.object, region_of(address.lanes[std::countr_zero(active)]), warp);
+void Memory::write(const Instruction& write, const Warp& warp) {
+  const Value& address = warp.registers[write.a];
+  const Value& value = warp.registers[write.b];
+  const Selection selected = select_lanes(warp, write.c);
+  const LaneMask maybe = warp.doubts.maybe | selected.unsure;
+  const bool clobbers = write.op == Op::Clobber;
+  if (selected.lanes == 0) return;
+  const LaneMask blind = write.op == Op::Write ? ~address.known : address.unsure();
+  if ((clobbers && write.imm == 0) || (selected.lanes & blind) != 0) {
+    forget_object(write.object, region_of(address.lanes[std::countr_zero(selected.lanes)]), warp);
     return;
   }
-  const int size = (write.bits + 7) / 8;
-  for_each_lane(active, [&](int lane) {
-    const uint64_t to = address.lanes[lane] + write.imm;
+  const int size = clobbers ? static_cast<int>(write.imm) : (write.bits + 7) / 8;
+  for_each_lane(selected.lanes, [&](int lane) {
+    uint64_t to = address.lanes[lane] + (clobbers ? 0 : write.imm);
+    const int rank = region_of(to) == kSharedRegion ? take_rank(to, warp.rank) : 0;
     int64_t offset = offset_of(to);
-    Bytes* bytes = &shared_;
+    Bytes* bytes = &local_;
     if (region_of(to) == kLocalRegion && offset >= 0 && offset + size <= local_bytes_) {
-      bytes = &local_;
-      offset += local_bytes_ * (warp * 32 + lane);
-    } else if (region_of(to) != kSharedRegion) {
+      offset += local_bytes_ * (warp.id * 32 + lane);
+    } else if (region_of(to) == kSharedRegion && rank < std::ssize(shared_)) {
+      bytes = &shared_[rank];
+    } else {
       return;
     }
     const bool known = (value.known >> lane & 1) != 0;
-    if (!known && !plan_.all_stored_values) return bytes->forget(offset, size);
+    const auto before = write.op == Op::Increase ? bytes->read(offset, size) : Argument{};
+    if (clobbers || !before || (!known && !plan_.all_stored_values))
+      return bytes->forget(offset, size);
     // What is only perhaps written counts as a stand-in for whatever is there.
-    const auto taint =
-        static_cast<uint8_t>(value.taint | (!known || (maybe >> lane & 1) != 0 ? kData : 0));
-    bytes->write(offset, size, {value.lanes[lane], taint});
+    const auto taint = static_cast<uint8_t>(value.taint | before->taint |
+                                            (!known || (maybe >> lane & 1) != 0 ? kData : 0));
+    bytes->write(offset, size, {before->value + value.lanes[lane], taint});
   });
 }
 

@@ -3,8 +3,7 @@
 
 #include <vector>
 
-#include "analyzers/warp/plan.h"
-#include "analyzers/warp/value.h"
+#include "analyzers/warp/warp_state.h"
 
 namespace warpsight {
 
@@ -23,21 +22,20 @@ class Bytes {
   std::vector<uint8_t> state_;  // kKnown, and the value's taint
 };
 
-// Parameters, constants, and one block's shared and private memory. Global memory is never known.
+// Parameters, constants, and one cluster's shared and private memory. Of global memory, only tensor
+// maps are known.
 class Memory {
  public:
   Memory(const KernelPlan& plan, const ConcreteLaunch& launch);
 
-  void start_block();
-  void forget_shared() { shared_.forget(0, shared_.size()); }
+  void start();
+  void forget_shared(int rank, int64_t offset = 0, std::optional<int64_t> bytes = {});
   void forget_local(int warp);
 
-  void read(const Instruction& read, int warp, const Value& address, LaneMask active, Value& out);
-  // Lanes of `maybe` might not run it.
-  void write(const Instruction& write, int warp, const Value& address, const Value& value,
-             LaneMask active, LaneMask maybe);
-
-  std::optional<Argument> read_lane(uint64_t address, int size, int thread) const;
+  void read(const Instruction& read, const Warp& warp, Value& out);
+  void write(const Instruction& write, const Warp& warp);  // or an Increase, or a Clobber
+  // `thread` counts through the cluster.
+  std::optional<Argument> read_lane(uint64_t address, int size, int thread, int rank = 0) const;
 
   // The value for lanes that agree on data which we do not know. A plan for all stored values uses
   // `identity` instead, which differs where the data may.
@@ -46,13 +44,13 @@ class Memory {
   bool used_stand_in() const { return used_stand_in_; }
 
  private:
-  void forget_object(int object, uint64_t region, int warp);
+  void forget_object(int object, uint64_t region, const Warp& warp);
 
   const KernelPlan& plan_;
   const ConcreteLaunch& launch_;
   int64_t local_bytes_ = 0;  // a thread
   Bytes parameters_;
-  Bytes shared_;
+  std::vector<Bytes> shared_;  // by rank
   Bytes local_;
   std::vector<const MemoryObject*> variables_;  // by region
   bool used_stand_in_ = false;

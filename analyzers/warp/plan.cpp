@@ -6,7 +6,11 @@
 namespace warpsight {
 namespace {
 
-bool changes_memory(Op op) { return op == Op::Write || op == Op::Clobber; }
+bool changes_memory(Op op) { return op == Op::Write || op == Op::Increase || op == Op::Clobber; }
+
+bool always_runs(const Instruction& step) {
+  return has_effect(step) || step.op == Op::Sync || step.op == Op::Exit;
+}
 
 class Planner {
  public:
@@ -19,10 +23,6 @@ class Planner {
     plan_.program = &program;
     plan_.all_stored_values = all_stored_values;
     plan_.knows_stored.resize(program.accesses.size());
-    // What was not understood may hold the barrier that a race would lack.
-    plan_.judges_sync = std::ranges::none_of(program.gaps, [](const SiteGap& gap) {
-      return gap.kind != GapKind::Stub && gap.kind != GapKind::InactiveCode;
-    });
     for (const Block& block : program.blocks) {
       for (const Instruction& instruction : block.code) {
         if (instruction.dst != 0) definition_[instruction.dst] = &instruction;
@@ -40,6 +40,11 @@ class Planner {
     find_monotone_tests(plan_);
     describe_blocks();
     for (const Loop& loop : program_.loops) plan_.loops.push_back(describe_loop(loop));
+    find_traits(plan_);
+    for (const PlannedLoop& loop : plan_.loops) {
+      if (!loop.has_barrier && polls_shared_memory(loop))
+        plan_.polling_site = loop.exit_tests.front().site;
+    }
     renumber();
     return std::move(plan_);
   }
@@ -98,20 +103,21 @@ class Planner {
   void slice() {
     for (const Block& block : program_.blocks) need(block.condition);
     for_each_instruction([&](const Instruction& instruction) {
-      if (!has_effect(instruction.op) && instruction.op != Op::Exit) return;
-      need(instruction.a);
-      need(instruction.c);
+      if (!always_runs(instruction)) return;
+      for (const Reg operand : {instruction.a, instruction.c, instruction.d, instruction.e})
+        need(operand);
       const MemoryAccess* access =
           instruction.op == Op::Access ? &program_.accesses[instruction.imm] : nullptr;
-      if (!access || access->sized || (plan_.all_stored_values && may_be_shared(*access)))
+      if (!access || access->sized || access->footprint != Footprint::Lanes ||
+          (plan_.all_stored_values && access->space != MemorySpace::Local)) {
         need(instruction.b);
+      }
     });
     for (bool grew = true; grew;) {
       grew = false;
       for_each_instruction([&](const Instruction& instruction) {
         if (!changes_memory(instruction.op) || !is_carried(instruction)) return;
-        grew |= need(instruction.a);
-        grew |= need(instruction.b);
+        for (const Reg operand : operands(instruction)) grew |= need(operand);
       });
     }
     for (const auto& [reg, value] : program_.constants) needed_[reg] = true;
@@ -127,16 +133,14 @@ class Planner {
     for (const Block& block : program_.blocks) {
       PlannedBlock planned{{}, block.condition, copy_edge(block.taken), copy_edge(block.not_taken)};
       for (Instruction instruction : block.code) {
-        const bool kept = changes_memory(instruction.op)
-                              ? is_carried(instruction)
-                              : has_effect(instruction.op) || instruction.op == Op::Exit ||
-                                    (instruction.dst != 0 && needed_[instruction.dst]);
+        const bool kept =
+            changes_memory(instruction.op)
+                ? is_carried(instruction)
+                : always_runs(instruction) || (instruction.dst != 0 && needed_[instruction.dst]);
         if (!kept) continue;
         if (instruction.op == Op::Access)
           plan_.knows_stored[instruction.imm] = is_computed(instruction.b);
-        for (Reg* operand : {&instruction.a, &instruction.b, &instruction.c}) {
-          if (!is_computed(*operand)) *operand = 0;
-        }
+        if (!is_computed(instruction.b)) instruction.b = 0;
         planned.code.push_back(instruction);
       }
       plan_.blocks.push_back(std::move(planned));
@@ -172,7 +176,7 @@ class Planner {
       const Block& source = program_.blocks[i];
       block.only_exits = true;
       for (const Instruction& instruction : block.code) {
-        block.only_exits &= !has_effect(instruction.op);
+        block.only_exits &= !has_effect(instruction);
         block.reaches_barrier |= instruction.op == Op::Barrier;
         block.reaches_warp_sync |= instruction.op == Op::WarpSync;
       }
@@ -203,12 +207,6 @@ class Planner {
         }
         changed |= state() != before;
       }
-    }
-    for (const MemoryAccess& access : program_.accesses) {
-      if (!may_be_shared(access)) continue;
-      plan_.uses_shared = true;
-      plan_.shared_granule_bytes =
-          std::min({plan_.shared_granule_bytes, access.alignment, access.bytes & -access.bytes});
     }
   }
 
@@ -246,18 +244,6 @@ class Planner {
       for (const Instruction* test : tests) {
         if (test) planned.exit_tests.push_back(*test);
       }
-      for (const Instruction& instruction : block.code) {
-        planned.has_barrier |= instruction.op == Op::Barrier;
-        if (instruction.op != Op::Access) continue;
-        const MemoryAccess& access = program_.accesses[instruction.imm];
-        if (access.kind == AccessKind::Load) continue;
-        planned.writes_shared |= may_be_shared(access);
-        planned.writes_local |= access.space.value_or(MemorySpace::Local) == MemorySpace::Local;
-      }
-    }
-    if (!planned.has_barrier && polls_shared_memory(planned)) {
-      plan_.judges_sync = false;
-      plan_.polling_site = planned.exit_tests.front().site;
     }
     return planned;
   }
@@ -267,7 +253,8 @@ class Planner {
       const Instruction* value = definition_[reg];
       if (!value || (value->op != Op::Opaque && value->op != Op::Unknown)) return false;
       return std::ranges::any_of(program_.accesses, [&](const MemoryAccess& access) {
-        return may_be_shared(access) && (access.is_volatile || access.kind == AccessKind::Atomic) &&
+        return may_be_shared(access) &&
+               (access.is_volatile || access.strong || access.kind == AccessKind::Atomic) &&
                program_.sites[access.site].frames == program_.sites[value->site].frames;
       });
     };
@@ -328,7 +315,8 @@ class Planner {
           number[old.dst] = spare.back();
           if (last_use[old.dst]) spare.pop_back();
         }
-        for (Reg* reg : {&instruction.dst, &instruction.a, &instruction.b, &instruction.c}) {
+        for (Reg* reg : {&instruction.dst, &instruction.a, &instruction.b, &instruction.c,
+                         &instruction.d, &instruction.e}) {
           *reg = number[*reg];
         }
         for (const Reg reg : operands(old)) {

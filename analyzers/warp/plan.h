@@ -37,6 +37,9 @@ struct PlannedLoop {
   bool has_barrier = false;
   bool writes_shared = false;
   bool writes_local = false;
+  bool writes_global = false;
+  bool counted = false;    // other warps count its turns, so none may be skipped
+  bool pipelined = false;  // its accesses outlast the turn that issues them
 };
 
 // How a kernel uses a parameter, which decides its stand-in.
@@ -60,25 +63,38 @@ struct KernelPlan {
   bool uses_shared = false;
   bool carries_shared = false;  // values pass through it on their way to an address or a branch
   bool carries_local = false;
-  int shared_granule_bytes = 4;  // no shared access is finer
-  bool judges_sync = true;       // false: some synchronisation is not modelled
-  int polling_site = kNone;      // of a loop that waits on shared memory, which is one such
+  int shared_granule_bytes = 16;  // no shared access is finer
+  int global_granule_bytes = 0;   // no global store is; 0 if there is none
+  bool has_counted = false;       // warps wait for each other at more than block barriers
+  bool has_transfers = false;
+  bool uses_cluster = false;
+  bool uses_tensor_memory = false;
+  bool has_unmodelled = false;  // something may synchronise in a way that is not known
+  bool has_fence = false;       // or a grid barrier, so blocks may hand data to each other
+  bool writes_unseen = false;   // code that was not understood may write anything
+  int polling_site = kNone;     // of a loop that waits on shared memory
   bool all_stored_values = false;
+  // By access: an argument is a factor or a term of its index, and not only a divisor.
+  std::vector<bool> scaled;
   std::vector<bool> knows_stored;  // by access: whether the value that it stores is computed
 };
 
-// With `all_stored_values`, it also computes whatever is stored to shared memory, which tells
-// whether two threads that write one place write the same.
+// With `all_stored_values`, it also computes whatever is stored. That tells whether two threads
+// that write one place write the same, and what becomes of memory that nothing wrote.
 KernelPlan make_plan(const KernelProgram& program, bool all_stored_values = false);
 
 // Fills each block's `shows_at_ends`.
 void find_monotone_tests(KernelPlan& plan);
 
-inline bool has_effect(Op op) {
-  return op == Op::Access || op == Op::WarpSync || op == Op::Barrier;
+inline bool has_effect(const Instruction& step) {
+  return step.op == Op::Access || step.op == Op::WarpSync || step.op == Op::Barrier ||
+         (step.op == Op::Sync && info_of(decoded(step.imm)).observable);
 }
 
-// Fills `fields` and the `uses_` flags, given which registers are needed.
+// Fills the flags that say what the kernel and each of its loops do to memory and to other warps.
+void find_traits(KernelPlan& plan);
+
+// Fills `fields`, `scaled` and the `uses_` flags, given which registers are needed.
 void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed);
 
 }  // namespace warpsight

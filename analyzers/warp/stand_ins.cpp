@@ -263,6 +263,19 @@ class Chooser {
     return std::ranges::all_of(sizes, [&](Term term) { return terms_.value(term).has_value(); });
   }
 
+  void describe_cluster(ConcreteLaunch& launch) const {
+    const std::optional<Dim3> cluster = site_.cluster ? site_.cluster : plan_.program->cluster;
+    // Whether it is cooperative is known where all of a launch's attributes were seen.
+    launch.cluster_known = cluster || site_.cooperative.has_value();
+    if (!cluster || std::ranges::min(*cluster) < 1) return;
+    launch.cluster = *cluster;
+    for (int axis = 0; axis < 3; ++axis) {
+      const int64_t size = launch.cluster[axis];
+      if (!terms_.value(site_.grid[axis]))
+        launch.grid[axis] = (launch.grid[axis] + size - 1) / size * size;
+    }
+  }
+
   ConcreteLaunch describe() {
     ConcreteLaunch launch{.grid_known = is_known(site_.grid),
                           .block_known = is_known(site_.block),
@@ -275,6 +288,7 @@ class Chooser {
       launch.grid[axis] =
           std::clamp<int64_t>(launch.grid[axis], 1, axis == 0 ? 1 << 24 : kMaxGridYZ);
     }
+    describe_cluster(launch);
     launch.dynamic_shared_bytes = static_cast<int64_t>(value(site_.dynamic_shared_bytes));
     for (size_t i = 0; i < site_.arguments.size(); ++i) {
       Argument argument{value(site_.arguments[i])};
@@ -300,6 +314,8 @@ class Chooser {
       launch.arguments.push_back(argument);
     }
     for (const auto& [region, buffer] : site_.buffers) {
+      if (buffer.fresh) launch.fresh_regions.push_back(region);
+      launch.tensor_maps.insert(buffer.tensor_maps.begin(), buffer.tensor_maps.end());
       const auto bytes = terms_.value(buffer.bytes);
       if (bytes && launch.grid_known && launch.block_known)
         launch.buffer_bytes[region] = static_cast<int64_t>(*bytes);

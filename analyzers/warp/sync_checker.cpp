@@ -33,7 +33,7 @@ bool SyncChecker::bypasses(int waiting_block, int block) const {
 }
 
 // Whether a finished warp ran, since the last barrier, work that follows `block`.
-bool SyncChecker::went_past(const Warp& warp, int block, uint32_t phase) const {
+bool SyncChecker::went_past(const Warp& warp, int block) const {
   const KernelProgram& program = *plan_.program;
   int loop_end = block;
   for (int loop = program.blocks[block].loop; loop != kNone; loop = program.loops[loop].parent) {
@@ -42,7 +42,7 @@ bool SyncChecker::went_past(const Warp& warp, int block, uint32_t phase) const {
   for (int join = program.blocks[block].join; join > block; join = program.blocks[join].join) {
     // Within a loop, one visit is the end of the iteration in which the warp last met the rest.
     const BlockState& state = warp.blocks[join];
-    const bool visited = state.phase == phase && state.visits > (join <= loop_end ? 1U : 0U);
+    const bool visited = state.phase == warp.phase && state.visits > (join <= loop_end ? 1U : 0U);
     if (visited && !plan_.blocks[join].only_exits) return true;
     block = join;
   }
@@ -58,8 +58,8 @@ void SyncChecker::skipped(const Warp& waiting, int other_thread, bool certain, i
     faults_.add({.kind = FaultKind::SkippedBarrier,
                  .site = barrier_site(waiting),
                  .other_site = other_site,
-                 .thread = faults_.thread(waiting.thread(waiting.active)),
-                 .other = faults_.thread(other_thread)});
+                 .thread = faults_.thread(waiting.thread(waiting.active), waiting.rank),
+                 .other = faults_.thread(other_thread, waiting.rank)});
     if (plan_.uses_shared) {
       faults_.gap(GapKind::RaceCheck, barrier_site(waiting),
                   "races were not sought past this barrier, which not all threads reach");
@@ -70,25 +70,32 @@ void SyncChecker::skipped(const Warp& waiting, int other_thread, bool certain, i
         "whether all threads reach this barrier is not known, and races were not sought past it");
   }
   in_step_ = false;
-  races_.stop();
+  ordering_.lose();
 }
 
-void SyncChecker::check_barrier(std::span<const Warp> warps, uint32_t phase) {
+void SyncChecker::note_exit(const Warp& waiting, int thread) {
+  if (races_) races_->note_exit(barrier_site(waiting), faults_.thread(thread, waiting.rank));
+}
+
+void SyncChecker::check_barrier(std::span<const Warp> warps, bool from_anywhere) {
+  if (ordering_.is_lost()) return;
   const Warp& first = *std::ranges::find(warps, false, &Warp::finished);
   for (const Warp& warp : warps) {
     if (!in_step_) return;
     if (warp.finished_earlier) continue;
-    if (!warp.finished && (warp.active & warp.doubts.scattered) != 0) {
+    if (!warp.finished() && (warp.active & warp.doubts.scattered) != 0) {
       faults_.gap(GapKind::RaceCheck, barrier_site(warp),
                   "loaded data decides which threads reach this barrier");
     }
     if (warp.skipped_barrier_iterations != first.skipped_barrier_iterations) {
       skipped(first, 0, false);
-    } else if (warp.finished && went_past(warp, first.block, phase)) {
+    } else if (warp.finished() && went_past(warp, first.block)) {
       skipped(first, warp.thread(warp.lanes), true);
-    } else if (warp.finished) {
-      if (is_certain(first)) races_.note_exit(barrier_site(first), warp.thread(warp.lanes));
+    } else if (warp.finished()) {
+      if (is_certain(first)) note_exit(first, warp.thread(warp.lanes));
     } else if (warp.block != first.block || warp.next_instruction != first.next_instruction) {
+      // Where warps have roles, each role has its own line for the one barrier.
+      if ((from_anywhere || plan_.has_counted) && (warp.active & warp.doubts.split) == 0) continue;
       skipped(first, warp.thread(warp.active), is_certain(warp), barrier_site(warp));
     } else {
       for_each_waiting(warp, [&](int block, LaneMask lanes) {
@@ -96,7 +103,7 @@ void SyncChecker::check_barrier(std::span<const Warp> warps, uint32_t phase) {
         if (plan_.blocks[block].reaches_barrier || bypasses(block, warp.block)) {
           skipped(warp, warp.thread(lanes), certain);
         } else if (certain && is_certain(warp)) {
-          races_.note_exit(barrier_site(warp), warp.thread(lanes));
+          note_exit(warp, warp.thread(lanes));
         }
       });
     }
@@ -116,8 +123,8 @@ void SyncChecker::check_shuffle(const Instruction& instruction, const Warp& warp
   const auto report = [&](FaultKind kind, int lane, int other, int64_t value) {
     faults_.add({.kind = kind,
                  .site = instruction.site,
-                 .thread = faults_.thread(warp.index * 32 + lane),
-                 .other = faults_.thread(warp.index * 32 + other),
+                 .thread = faults_.thread(warp.thread(1U << lane), warp.rank),
+                 .other = faults_.thread(warp.thread(1U << other), warp.rank),
                  .value = value});
   };
   const int first = std::countr_zero(warp.active);
@@ -144,8 +151,8 @@ void SyncChecker::check_mask(const Instruction& instruction, const Warp& warp) {
   const auto report = [&](FaultKind kind, int lane, LaneMask others) {
     faults_.add({.kind = kind,
                  .site = instruction.site,
-                 .thread = faults_.thread(warp.index * 32 + lane),
-                 .other = faults_.thread(warp.thread(others)),
+                 .thread = faults_.thread(warp.thread(1U << lane), warp.rank),
+                 .other = faults_.thread(warp.thread(others), warp.rank),
                  .value = static_cast<int64_t>(masks.lanes[lane]),
                  .limit = static_cast<int64_t>(masks.lanes[std::countr_zero(others)])});
   };

@@ -2,33 +2,36 @@
 // Threads that have left the kernel, or can only leave it, satisfy both.
 #pragma once
 
-#include "analyzers/warp/race_detector.h"
-#include "analyzers/warp/warp_state.h"
+#include "analyzers/warp/shared_races.h"
 
 namespace warpsight {
 
 class SyncChecker {
  public:
-  SyncChecker(const KernelPlan& plan, RaceDetector& races, FaultLog& faults)
-      : plan_(plan), races_(races), faults_(faults) {}
+  // `races` may be null.
+  SyncChecker(const Observatory& at, SharedRaceListener* races)
+      : plan_(at.plan), ordering_(at.ordering), races_(races), faults_(at.faults) {}
 
-  void start_block() { in_step_ = true; }
+  void start() { in_step_ = true; }
 
   void check_mask(const Instruction& instruction, const Warp& warp);
 
   // Every one of `warps` has finished, or stands just after a barrier.
-  void check_barrier(std::span<const Warp> warps, uint32_t phase);
+  // With `from_anywhere`, they need not stand at the same one.
+  void check_barrier(std::span<const Warp> warps, bool from_anywhere);
 
  private:
   void check_shuffle(const Instruction& instruction, const Warp& warp);
   int common_join(int a, int b) const;
   bool bypasses(int waiting_block, int block) const;
-  bool went_past(const Warp& warp, int block, uint32_t phase) const;
+  bool went_past(const Warp& warp, int block) const;
+  void note_exit(const Warp& waiting, int thread);
   void skipped(const Warp& waiting, int other_thread, bool certain, int other_site = kNone);
   int barrier_site(const Warp& warp) const;
 
   const KernelPlan& plan_;
-  RaceDetector& races_;
+  Ordering& ordering_;
+  SharedRaceListener* races_;
   FaultLog& faults_;
   bool in_step_ = true;  // false once the block's warps have met at different barriers
 };

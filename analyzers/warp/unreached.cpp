@@ -55,7 +55,7 @@ class Search {
  private:
   const Instruction* first_effect(size_t index) const {
     const std::vector<Instruction>& code = plan_.blocks[index].code;
-    const auto found = std::ranges::find_if(code, has_effect, &Instruction::op);
+    const auto found = std::ranges::find_if(code, has_effect);
     return found == code.end() ? nullptr : &*found;
   }
 
@@ -139,7 +139,7 @@ void note_unreached_by_guess(const KernelPlan& plan, const std::vector<Visits>& 
       if (target != kNone) behind[target] = true;
     }
     for (const Instruction& step : block.code) {
-      if (!visits[index].ran && has_effect(step.op)) facts.unreached_by_guess.push_back(step.site);
+      if (!visits[index].ran && has_effect(step)) facts.unreached_by_guess.push_back(step.site);
     }
   }
 }

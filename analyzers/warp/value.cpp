@@ -20,6 +20,25 @@ LaneMask settled_by(Op op, int bits, const Value& operand) {
   return op == Op::Or && bits == 1 ? operand.known & operand.nonzero() : 0;
 }
 
+// Only lanes that are sure to depend on what was never written go on doing so.
+void spread_unwritten(const Instruction& step, const Value& a, const Value& b, const Value& c,
+                      Value& out) {
+  out.unwritten = a.unwritten | b.unwritten | c.unwritten;
+  if (step.op == Op::Select) {
+    const LaneMask first = a.nonzero();
+    out.unwritten = a.unwritten | (b.unwritten & c.unwritten) |
+                    (~a.unsure() & ((first & b.unwritten) | (~first & c.unwritten)));
+  } else if (step.op == Op::And || step.op == Op::Or || step.op == Op::Mul) {
+    const auto lets_through = [&](const Value& other) {
+      return other.unwritten | (~other.unsure() & ~settled_by(step.op, step.bits, other));
+    };
+    out.unwritten = (a.unwritten & lets_through(b)) | (b.unwritten & lets_through(a));
+  }
+  out.origin = (a.unwritten & out.unwritten) != 0   ? a.origin
+               : (b.unwritten & out.unwritten) != 0 ? b.origin
+                                                    : c.origin;
+}
+
 bool keeps_overflow(Op op) { return op <= Op::Mul || op == Op::Shl || op == Op::Offset; }
 
 }  // namespace
@@ -79,6 +98,7 @@ void compute(const Instruction& instruction, const Value& a, const Value& b, con
   const Op op = instruction.op;
   compute_lanes(instruction, a.lanes.data(), b.lanes.data(), c.lanes.data(), out.lanes.data());
   out.reset(op == Op::Opaque ? 0 : a.known & b.known & c.known, a.taint | b.taint | c.taint);
+  if ((a.unwritten | b.unwritten | c.unwritten) != 0) spread_unwritten(instruction, a, b, c, out);
   if (op == Op::Select) {
     if (out.known == kAllLanes) return;
     const LaneMask first = a.nonzero();
@@ -98,6 +118,20 @@ void compute(const Instruction& instruction, const Value& a, const Value& b, con
   }
 }
 
+void blend(Value& to, const Value& from, LaneMask lanes, LaneMask both) {
+  LaneMask known = (to.known & ~lanes) | (from.known & lanes & (to.known | ~both));
+  for_each_lane(lanes, [&](int lane) {
+    if ((both >> lane & 1) != 0 && to.lanes[lane] != from.lanes[lane]) known &= ~(1U << lane);
+    to.lanes[lane] = from.lanes[lane];
+  });
+  to.known = known;
+  to.taint |= from.taint;
+  to.wrapped &= ~lanes;
+  to.top_bit &= ~lanes;
+  to.unwritten = (to.unwritten & ~lanes) | (from.unwritten & lanes & (to.unwritten | ~both));
+  if ((from.unwritten & lanes) != 0) to.origin = from.origin;
+}
+
 // PTX ISA, shfl.sync: the third operand packs a segment mask and a last lane.
 int shuffle_source(ShuffleMode mode, int lane, uint64_t source, uint64_t clamp) {
   const auto delta = static_cast<int>(source & 31);
@@ -113,9 +147,11 @@ int shuffle_source(ShuffleMode mode, int lane, uint64_t source, uint64_t clamp) 
 void shuffle(ShuffleMode mode, const Value& value, const Value& source, const Value& clamp,
              LaneMask active, Value& out) {
   out.reset(0, value.taint | source.taint);
+  out.origin = value.origin;
   for (int lane = 0; lane < 32; ++lane) {
     const int from = shuffle_source(mode, lane, source.lanes[lane], clamp.lanes[lane]);
     out.lanes[lane] = value.lanes[from];
+    out.unwritten |= ((value.unwritten & active & source.known) >> from & 1) << lane;
     out.known |= ((value.known & active) >> from & (source.known & clamp.known) >> lane & 1)
                  << lane;
   }

@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "analyzers/gpu/gpu.h"
 #include "analyzers/gpu/memory_cost.h"
 #include "analyzers/model/launch.h"
 #include "analyzers/model/program.h"
@@ -21,9 +22,11 @@ uint64_t bits_in_any(const Lanes& lanes);
 struct alignas(32) Value {
   Lanes lanes{};
   LaneMask known = kAllLanes;
-  LaneMask wrapped = 0;   // lanes where 32-bit arithmetic overflowed on the way here
-  LaneMask top_bit = 0;   // lanes where it has, if the value is taken as signed
-  uint32_t overflow = 0;  // which overflow that was
+  LaneMask wrapped = 0;    // lanes where 32-bit arithmetic overflowed on the way here
+  LaneMask top_bit = 0;    // lanes where it has, if the value is taken as signed
+  uint32_t overflow = 0;   // which overflow that was
+  LaneMask unwritten = 0;  // lanes that it owes to memory which nothing wrote
+  int origin = 0;          // which read of such memory that was
   uint8_t taint = 0;
 
   void fill(uint64_t value, uint8_t new_taint = 0) {
@@ -34,8 +37,10 @@ struct alignas(32) Value {
   void reset(LaneMask new_known, uint8_t new_taint) {
     known = new_known;
     taint = new_taint;
-    wrapped = top_bit = 0;
+    wrapped = top_bit = unwritten = 0;
   }
+
+  LaneMask unsure() const { return (taint & kData) != 0 ? kAllLanes : ~known; }
 
   LaneMask nonzero() const { return lanes_outside(lanes, 0, 0); }
 
@@ -78,6 +83,10 @@ constexpr uint64_t data_stand_in(uint64_t key, ValueKind kind, int bits, bool la
 // Pure operations, Offset, Select and Opaque, in every lane. `out` is none of the operands.
 void compute(const Instruction& instruction, const Value& a, const Value& b, const Value& c,
              Value& out);
+
+// Gives `to` the `lanes` of `from`. Those of `both` came by an earlier edge too, so they stay known
+// only if the two agree.
+void blend(Value& to, const Value& from, LaneMask lanes, LaneMask both);
 
 // The lane whose value `lane` gets.
 int shuffle_source(ShuffleMode mode, int lane, uint64_t source, uint64_t clamp);

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "analyzers/model/facts.h"
 #include "analyzers/warp/loop_sampler.h"
 
 namespace warpsight {
@@ -15,14 +16,16 @@ struct Doubts {
   LaneMask scattered = 0;  // on such a branch that picks lanes one by one
   LaneMask assumed = 0;    // on a thread index being below a stand-in
   LaneMask guessed = 0;    // on any test of a stand-in
+  LaneMask split = 0;      // as `maybe`, but not where the whole block either stays or leaves
 
-  static constexpr Doubts all(LaneMask lanes) { return {lanes, lanes, lanes, lanes}; }
+  static constexpr Doubts all(LaneMask lanes) { return {lanes, lanes, lanes, lanes, lanes}; }
 
   void add(const Doubts& other, LaneMask lanes) {
     maybe |= other.maybe & lanes;
     scattered |= other.scattered & lanes;
     assumed |= other.assumed & lanes;
     guessed |= other.guessed & lanes;
+    split |= other.split & lanes;
   }
 
   void remove(const Doubts& other) {
@@ -30,6 +33,7 @@ struct Doubts {
     scattered &= ~other.scattered;
     assumed &= ~other.assumed;
     guessed &= ~other.guessed;
+    split &= ~other.split;
   }
 };
 
@@ -43,17 +47,42 @@ struct BlockState {
 
 struct LoopState {
   LoopSampler sampler;
-  int guesses = 0;  // iterations in which an exit depended on unknown data
+  int64_t turn = 0;  // from 1
+  int guesses = 0;   // iterations in which an exit depended on unknown data
   bool guessed = false;
   bool assumed_trips = false;
 };
 
+// What one thread block did.
+struct Tally {
+  std::vector<AccessCounts> accesses;
+  std::vector<BlockCounts> blocks;
+  uint64_t signature = 0;  // equal for thread blocks whose control flow was the same
+
+  explicit Tally(const KernelProgram& program)
+      : accesses(program.accesses.size()), blocks(program.blocks.size()) {}
+  void add(const Tally& other, double weight);
+};
+
+enum class Halt : uint8_t {
+  None,
+  AtBarrier,   // just after a block barrier
+  AtWait,      // before an operation that cannot end yet
+  AtWarpSync,  // before a meeting with lanes that run apart
+  Finished,
+};
+
+// A warp, or those of its lanes that have had to go on apart from the rest.
 struct Warp {
-  int index = 0;
+  int index = 0;  // in its block
+  int rank = 0;   // of its block, in the cluster
+  int id = 0;     // in the cluster
   std::span<Value> registers;
+  std::vector<Value> own_registers;  // of lanes that run apart
   std::vector<BlockState> blocks;
   std::vector<LoopState> loops;
   std::vector<int> open_loops;  // outermost first
+  Tally* tally = nullptr;
 
   int block = 0;
   size_t next_instruction = 0;
@@ -63,11 +92,33 @@ struct Warp {
   double base_weight = 1;     // how many warps it stands for
   double weight = 1;          // and, within sampled loops, iterations
   int64_t skipped_barrier_iterations = 0;
-  LaneMask lanes = 0;  // that exist
-  bool finished = false;
+  uint32_t phase = 0;  // rises with each block barrier
+
+  LaneMask lanes = 0;  // that exist, and run here
+  Halt halt = Halt::None;
+  bool gives_up = false;          // its next wait ends at once
   bool finished_earlier = false;  // than the last barrier
 
-  int thread(LaneMask among) const { return index * 32 + std::countr_zero(among); }
+  bool finished() const { return halt == Halt::Finished; }
+  int thread(LaneMask among) const { return index * kWarpSize + std::countr_zero(among); }
+  int turn() const {
+    return open_loops.empty()
+               ? 0
+               : static_cast<int>(std::min<int64_t>(loops[open_loops.back()].turn, UINT16_MAX));
+  }
 };
+
+// The active lanes for which a predicate may hold, and those of them for which that is not known.
+struct Selection {
+  LaneMask lanes = 0;
+  LaneMask unsure = 0;
+};
+
+inline Selection select_lanes(const Warp& warp, Reg predicate) {
+  if (predicate == 0) return {warp.active};
+  const Value& value = warp.registers[predicate];
+  const LaneMask unsure = warp.active & value.unsure();
+  return {(warp.active & value.nonzero()) | unsure, unsure};
+}
 
 }  // namespace warpsight

@@ -13,7 +13,7 @@
 namespace warpsight {
 namespace {
 
-Result<Gpu> chosen_gpu(const std::string& arch) {
+Result<Target> chosen_gpu(const std::string& arch) {
   if (!arch.empty()) return find_gpu(arch);
   const Result<Settings> settings = load_settings(find_settings_file(files::absolute(".")));
   if (!settings) return settings.error();
@@ -23,7 +23,7 @@ Result<Gpu> chosen_gpu(const std::string& arch) {
 }  // namespace
 
 int run_occupancy(const OccupancyOptions& options) {
-  const Result<Gpu> gpu = chosen_gpu(options.arch);
+  const Result<Target> gpu = chosen_gpu(options.arch);
   if (!gpu) return fail(gpu.error());
   const Occupancy result = occupancy(gpu->arch, options.block);
   if (options.format == "json") return print(render_json(result));

@@ -181,7 +181,7 @@ void LspSession::configure(const json::value& settings) {
   const json::value& value = at_pointer(settings, "/arch");
   if (!value.is_null() && !value.is_string()) return refuse("it must be text, such as \"sm_86\"");
   const std::string arch = value.is_null() ? "" : value.get_string().c_str();
-  if (const Result<Gpu> gpu = find_gpu(arch); !gpu && !arch.empty()) {
+  if (const Result<Target> gpu = find_gpu(arch); !gpu && !arch.empty()) {
     return refuse(gpu.error().message);
   }
   if (arch != workspace_.request().arch) forget_survey();

@@ -76,7 +76,7 @@ Answer compute_occupancy(const Arguments& arguments, const Workbench& bench) {
   subject.request.arch = arguments.text(kComputeCapability.name);
   if (const std::optional<Error> error = drop_profiles(subject)) throw Error{error->message};
   std::string target = subject.request.arch.empty() ? subject.settings.arch : subject.request.arch;
-  const Gpu gpu = or_throw(find_gpu(target.empty() ? kDefaultArch : target));
+  const Target gpu = or_throw(find_gpu(target.empty() ? kDefaultArch : target));
 
   BlockResources block{arguments.integer("blockSize"),
                        static_cast<int>(arguments.integer("registers")),

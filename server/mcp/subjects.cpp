@@ -44,7 +44,7 @@ Subject subject_of(const Arguments& arguments, const Workbench& bench, Given giv
 
   CheckRequest& request = subject.request;
   request.arch = arguments.text(kComputeCapability.name);
-  if (const Result<Gpu> gpu = find_gpu(request.arch); !gpu && !request.arch.empty()) {
+  if (const Result<Target> gpu = find_gpu(request.arch); !gpu && !request.arch.empty()) {
     throw Error{fmt::format("'{}': {}", kComputeCapability.name, gpu.error().message)};
   }
   request.launches = launches_of(arguments.texts(kLaunches.name));

@@ -82,7 +82,7 @@ std::string accesses_html(const LaunchReport& launch, const HtmlStyle& style) {
       pictures, rows, more > 0 ? fmt::format("<p>And {} more that waste less.</p>\n", more) : "");
 }
 
-std::string launch_html(const LaunchReport& launch, const Result<Gpu>& gpu,
+std::string launch_html(const LaunchReport& launch, const Result<Target>& gpu,
                         std::optional<double> measured_ns, const HtmlStyle& style) {
   std::string out =
       "<dl>" + fact("Resources", html_text(describe_registers(launch.registers) + ", " +
@@ -164,7 +164,7 @@ std::string render_kernel_html(const Report& report, size_t index, const HtmlSty
   const auto& links = report.links.measured;
   const Measured* measured = index < links.size() && links[index] ? &*links[index] : nullptr;
   const auto file = std::ranges::find(report.files, kernel.range.file, &FileSummary::file);
-  const Result<Gpu> gpu = find_gpu(file == report.files.end() ? report.arch : file->arch);
+  const Result<Target> gpu = find_gpu(file == report.files.end() ? report.arch : file->arch);
 
   std::string out = fmt::format("<section class=\"kernel\">\n<h2><code>{}</code></h2>\n<p>{}</p>\n",
                                 html_text(kernel.name), style.place(kernel.range));

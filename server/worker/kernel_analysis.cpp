@@ -95,7 +95,7 @@ void merge(std::vector<Finding>& kept, std::vector<Finding> found) {
 
 class UnitAnalysis {
  public:
-  UnitAnalysis(const UnitInput& input, const Gpu& gpu, ParsedUnit& unit, Memo& memo)
+  UnitAnalysis(const UnitInput& input, const Target& gpu, ParsedUnit& unit, Memo& memo)
       : job_(input.job),
         files_(input.files),
         memo_(memo),
@@ -320,7 +320,7 @@ class UnitAnalysis {
   const Job& job_;
   JobFiles& files_;
   Memo& memo_;
-  const Gpu& gpu_;
+  const Target& gpu_;
   ParsedUnit& unit_;
   UnitContents& contents_;
   std::vector<Stated> stated_;
@@ -338,7 +338,7 @@ void analyze_unit(const UnitInput& input, const KernelFilter& wanted, Memo& memo
   const auto failed = [&](const Gap& gap) {
     deliver({.file = job.file, .errors = {{gap.range, describe(gap)}}, .gaps = {gap}});
   };
-  const Result<Gpu> gpu = find_gpu(job.gpu);
+  const Result<Target> gpu = find_gpu(job.gpu);
   if (!gpu)
     return failed(make_gap(GapKind::FileFailed, {job.file, 1, 1, 1, 1}, gpu.error().message));
   std::set<std::string> instantiations;

@@ -6,8 +6,8 @@ namespace warpsight {
 
 // What only one architecture has rules out all others, newer ones too.
 void NeededTarget::raise(const std::string& arch, std::string reason) {
-  const Result<Gpu> gpu = find_gpu(arch);
-  const auto rank = [](const Gpu& of) { return std::pair(of.suffix == 'a', of.arch.sm); };
+  const Result<Target> gpu = find_gpu(arch);
+  const auto rank = [](const Target& of) { return std::pair(of.suffix == 'a', of.arch.sm); };
   if (!gpu || rank(*gpu) <= rank(needed_)) return;
   needed_ = *gpu;
   reason_ = std::move(reason);

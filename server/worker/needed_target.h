@@ -10,7 +10,7 @@ namespace warpsight {
 
 class NeededTarget {
  public:
-  explicit NeededTarget(const Gpu& present) : present_(present), needed_(present) {}
+  explicit NeededTarget(const Target& present) : present_(present), needed_(present) {}
 
   void add(const std::string& kernel, const KernelProgram& program);
   void add(const std::string& kernel, const KernelProgram& program, const LaunchSite& site,
@@ -23,8 +23,8 @@ class NeededTarget {
  private:
   void raise(const std::string& arch, std::string reason);
 
-  Gpu present_;
-  Gpu needed_;
+  Target present_;
+  Target needed_;
   std::string reason_;
 };
 

@@ -20,11 +20,11 @@ bool is_writable(clang::QualType type) {
 
 }  // namespace
 
-HostResults run_host_code(Parse& parse, const Job& job, const Gpu& gpu, Terms& terms) {
+HostResults run_host_code(Parse& parse, const Job& job, const Target& gpu, Terms& terms) {
   return Machine(parse, job, gpu, terms).run();
 }
 
-Machine::Machine(Parse& parse, const Job& job, const Gpu& gpu, Terms& terms)
+Machine::Machine(Parse& parse, const Job& job, const Target& gpu, Terms& terms)
     : parse_(parse),
       context_(parse.context()),
       job_(job),
@@ -88,6 +88,7 @@ void Machine::note_cut_short(const clang::FunctionDecl* entry, const Gap& gap) {
 void Machine::run_entry(const clang::FunctionDecl* function, const ExternalCall* caller) {
   const Join start = memory_.open();
   statics_.clear();
+  fresh_.clear();
   pure_results_.clear();
   from_main_ = function->isMain();
   on_device_ = !runs_on_host(function);
@@ -237,6 +238,7 @@ void Machine::call_unseen(const clang::FunctionDecl* callee, const Expr* call, T
   if (callee && graph_.is_external(callee)) note_external(callee, call, arguments);
   const bool users = !callee || parse_.is_users(callee->getLocation());
   const auto* method = dyn_cast_if_present<clang::CXXMethodDecl>(callee);
+  if (users) note_written(0);
   // What a pointer leads to may change, unless we know nothing of it anyway.
   const auto disturb = [&](Term pointer, QualType pointee) {
     const HostObject* object = object_of(pointer);
@@ -253,6 +255,13 @@ void Machine::call_unseen(const clang::FunctionDecl* callee, const Expr* call, T
                            ? memory_.load(*at, static_cast<int>(size_of(context_, held)))
                            : 0;
     key.push_back(value != 0 ? value : arguments[i]);
+    if (held->isRecordType() && !held->isIncompleteType() && size_of(context_, held) >= 8 &&
+        !(callee && callee->isInStdNamespace())) {
+      note_written(0);
+    } else if (value != 0 && !(held->isPointerType() && held->getPointeeType()->isCharType() &&
+                               held->getPointeeType().isConstQualified())) {
+      note_handed_over(value);
+    }
     // A library keeps a pointer only in a container or a smart pointer.
     if (value != 0 && (users || method))
       for_each_object(value, [](HostObject& object) { object.accounted_for = true; });
@@ -320,6 +329,7 @@ Term Machine::call(const clang::CallExpr* call, Term result) {
   if (const auto* launch = dyn_cast<clang::CUDAKernelCallExpr>(call))
     return chevron_launch(launch), number(0);
   if (call->isTypeDependent()) return discard_broken(call), fresh(call);
+  if (const auto status = encode_tensor_map(call)) return *status;
   const clang::FunctionDecl* callee = call->getDirectCallee();
   if (callee && !parse_.is_users(callee->getCanonicalDecl()->getLocation())) {
     if (const auto value = library_call(call, callee)) return *value;

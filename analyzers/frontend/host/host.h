@@ -22,6 +22,6 @@ struct HostResults {
   std::vector<std::pair<const clang::FunctionDecl*, Gap>> gaps;  // of a kernel; null: of the file
 };
 
-HostResults run_host_code(Parse& parse, const Job& job, const Gpu& gpu, Terms& terms);
+HostResults run_host_code(Parse& parse, const Job& job, const Target& gpu, Terms& terms);
 
 }  // namespace warpsight

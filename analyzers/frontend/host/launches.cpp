@@ -159,7 +159,7 @@ void Machine::runtime_launch(const clang::CallExpr* call, llvm::StringRef name) 
 void Machine::launch(const clang::CallExpr* call, Term kernel, LaunchSite site,
                      const std::function<Term(unsigned, QualType)>& argument) {
   const std::vector<const clang::FunctionDecl*> candidates = functions_in(kernel);
-  if (candidates.empty()) return;
+  if (candidates.empty()) return note_written(0);
   const clang::FunctionDecl* declaration = candidates.front();
   for (unsigned i = 0; i < declaration->getNumParams(); ++i) {
     const clang::ParmVarDecl* parameter = declaration->getParamDecl(i);
@@ -186,7 +186,8 @@ void Machine::launch(const clang::CallExpr* call, Term kernel, LaunchSite site,
   }
   std::unordered_map<Term, Term> facts;
   for (const Term condition : site.conditions) learn(terms_, condition, true, facts);
-  expand(kernel, std::move(site), std::move(facts), 0);
+  expand(kernel, site, std::move(facts), 0);
+  note_launched(site);
 }
 
 void Machine::expand(Term kernel, LaunchSite site, std::unordered_map<Term, Term> facts,
@@ -255,8 +256,9 @@ void Machine::record(const clang::FunctionDecl* kernel, LaunchSite site) {
   }
   for (const Term argument : site.arguments) {
     const auto buffer = terms_.value(argument) ? buffer_of(argument) : std::nullopt;
-    if (buffer && terms_.bits(argument) == 64 && !on_device_)
-      site.buffers[region_of(*terms_.value(argument))] = *buffer;
+    if (!buffer || terms_.bits(argument) != 64 || on_device_) continue;
+    const uint64_t address = *terms_.value(argument);
+    describe_contents(address, site.buffers[region_of(address)] = *buffer);
   }
   // Unknowns are made anew on each way here, so launches are told apart by their known sizes.
   const auto shape = [&](const LaunchSite& of) {

@@ -16,7 +16,7 @@ namespace warpsight {
 
 class Machine {
  public:
-  Machine(Parse& parse, const Job& job, const Gpu& gpu, Terms& terms);
+  Machine(Parse& parse, const Job& job, const Target& gpu, Terms& terms);
 
   HostResults run() &&;
 
@@ -142,6 +142,15 @@ class Machine {
   void fault(HostFault fault, const Expr* at, llvm::StringRef function);
   void find_leaks(size_t first_object, const Frame& entry);
 
+  // contents.cpp
+  std::optional<Term> encode_tensor_map(const clang::CallExpr* call);
+  void copy_tensor_maps(Term to, Term from, Term bytes);
+  void note_fresh(Term allocation);
+  void note_written(Term pointer);  // 0: anything may have been
+  void note_handed_over(Term value);
+  void note_launched(const LaunchSite& site);
+  void describe_contents(uint64_t address, Buffer& buffer);
+
   // launches.cpp
   void chevron_launch(const clang::CUDAKernelCallExpr* call);
   void runtime_launch(const clang::CallExpr* call, llvm::StringRef name);
@@ -159,7 +168,7 @@ class Machine {
   Parse& parse_;
   const clang::ASTContext& context_;
   const Job& job_;
-  const Gpu& gpu_;
+  const Target& gpu_;
   Terms& terms_;
   CallGraph graph_;
   HostMemory memory_;
@@ -181,6 +190,7 @@ class Machine {
       pure_results_;  // of loads and calls that we cannot see into
   std::map<const void*, std::vector<Scalar>> scalars_;
   std::map<uint64_t, SourceRange> frees_;
+  std::vector<uint64_t> fresh_;  // allocations that were unwritten when they were made
   llvm::DenseSet<const clang::CallExpr*> reached_;
   llvm::DenseMap<const Expr*, size_t> operations_;
   std::map<const clang::FunctionDecl*, std::vector<size_t>> launches_of_;

@@ -127,6 +127,7 @@ void Machine::runtime_allocate(const clang::CallExpr* call, llvm::StringRef name
                       : holder ? holder->buffer.name
                                : "");
   memory_.store(freed_flag(*terms_.value(address)), 1, number(0, 1));
+  if (object_of(address)->buffer.residence == Residence::Device) note_fresh(address);
   store(slot, context_.VoidPtrTy, address);
 }
 
@@ -170,6 +171,7 @@ void Machine::runtime_copy(const clang::CallExpr* call, llvm::StringRef name) {
   const bool rows = form == "2D";
   if (call->getNumArgs() < 3 || !(form.empty() || symbol || rows || form == "Peer")) {
     if (call->getNumArgs() > 0) forget(size_argument(call, 0));
+    note_written(0);
     return note_operation(call, operation, 0);
   }
   const auto pointer = [&](unsigned index) {
@@ -209,6 +211,8 @@ void Machine::runtime_copy(const clang::CallExpr* call, llvm::StringRef name) {
     }
   }
   forget(to, static_cast<int64_t>(terms_.value(extent(1)).value_or(0)));
+  if (way != CopyDirection::DeviceToHost) note_written(to);
+  if (form.empty()) copy_tensor_maps(to, from, bytes);
 }
 
 bool Machine::runtime_call(const clang::CallExpr* call, llvm::StringRef name) {
@@ -236,7 +240,9 @@ bool Machine::runtime_call(const clang::CallExpr* call, llvm::StringRef name) {
                             ? extent_of_rows(terms_, size_argument(call, 1), size_argument(call, 3),
                                              size_argument(call, 4))
                             : bytes;
-    if (bytes != 0) check_use(call, name, rvalue(call->getArg(0)), extent, true);
+    const Term to = bytes == 0 ? 0 : rvalue(call->getArg(0));
+    if (bytes != 0) check_use(call, name, to, extent, true);
+    note_written(to);
   } else if ((name == "cudaHostRegister" || name == "cuMemHostRegister") && count >= 1) {
     for_each_object(rvalue(call->getArg(0)),
                     [](HostObject& object) { object.buffer.residence = Residence::Pinned; });

@@ -66,10 +66,29 @@ Reg Emitter::unknown(int bits, ValueKind kind, Reg input) {
   return emit({.op = Op::Unknown, .bits = static_cast<uint8_t>(bits), .kind = kind, .a = input});
 }
 
+Reg Emitter::read_special(SpecialRegister which, int axis) {
+  return emit({.op = Op::Special, .bits = 32, .imm = static_cast<int>(which) + axis});
+}
+
+std::optional<Reg> Emitter::cluster_special(std::string_view name) {
+  const auto size = [&](int axis) { return read_special(SpecialRegister::ClusterDim, axis); };
+  if (name.ends_with("nctarank"))
+    return binary(Op::Mul, 32, binary(Op::Mul, 32, size(0), size(1)), size(2));
+  if (name.ends_with("ctarank")) return read_special(SpecialRegister::ClusterRank);
+  const int axis = name.back() - 'x';
+  if (axis < 0 || axis > 2) return std::nullopt;
+  if (name.starts_with("clusterid") || name.starts_with("nclusterid")) {
+    const auto whole = name[0] == 'n' ? SpecialRegister::GridDim : SpecialRegister::BlockIdx;
+    return binary(Op::UDiv, 32, read_special(whole, axis), size(axis));
+  }
+  if (name.find("nctaid") != std::string_view::npos) return size(axis);
+  Reg place = read_special(SpecialRegister::ClusterRank);
+  for (int lower = 0; lower < axis; ++lower) place = binary(Op::UDiv, 32, place, size(lower));
+  return binary(Op::URem, 32, place, size(axis));
+}
+
 Reg Emitter::special(std::string_view name) {
-  const auto read = [&](SpecialRegister which, int axis = 0) {
-    return emit({.op = Op::Special, .bits = 32, .imm = static_cast<int>(which) + axis});
-  };
+  const auto read = [&](SpecialRegister which, int axis = 0) { return read_special(which, axis); };
   for (const auto& [prefix, which] : {std::pair("tid.", SpecialRegister::ThreadIdx),
                                       {"ctaid.", SpecialRegister::BlockIdx},
                                       {"ntid.", SpecialRegister::BlockDim},
@@ -83,7 +102,10 @@ Reg Emitter::special(std::string_view name) {
   if (name == "warpid") return read(SpecialRegister::WarpId);
   if (name == "activemask") return read(SpecialRegister::ActiveMask);
   if (name.starts_with("dynamic")) return read(SpecialRegister::DynamicSharedBytes);
-  if (name.find("cluster") != std::string_view::npos) needs_target(90, false, name);
+  if (name.find("cluster") != std::string_view::npos) {
+    needs_target(90, false, name);
+    if (const auto value = cluster_special(name)) return *value;
+  }
   if (!name.starts_with("lanemask")) return opaque({}, 32, ValueKind::Integer);
 
   const Reg own = binary(Op::Shl, 64, constant(1), read(SpecialRegister::LaneId));
@@ -102,14 +124,16 @@ void Emitter::warp_sync(Reg mask, bool exchanges) {
   count(exchanges ? InstructionClass::Shared : InstructionClass::Waiting);
 }
 
-void Emitter::barrier() {
-  effect({.op = Op::Barrier});
+void Emitter::barrier(Gathering gathering) {
+  effect({.op = Op::Barrier, .imm = static_cast<int>(gathering)});
   count(InstructionClass::Waiting);
 }
 
-void Emitter::fence() {
-  effect({.op = Op::Fence});
-  count(InstructionClass::Waiting);
+void Emitter::operate(const Operation& operation, Instruction with, bool counted) {
+  with.op = Op::Sync;
+  with.imm = encoded(operation);
+  effect(with);
+  if (counted) count(info_of(operation).cost);
 }
 
 void Emitter::exit(Reg condition) {
@@ -155,17 +179,31 @@ Reg Emitter::shared_address(Reg window_offset) {
                 constant(region_start(kSharedRegion)));
 }
 
+Reg Emitter::with_rank(Reg address) {
+  if (!clustered) return address;
+  const Reg own =
+      binary(Op::Or, 32, constant(kRankFlag),
+             binary(Op::Shl, 32, read_special(SpecialRegister::ClusterRank), constant(kRankShift)));
+  return emit({.op = Op::Select,
+               .a = binary(Op::And, 32, address, constant(kRankFlag)),
+               .b = address,
+               .c = binary(Op::Or, 64, address, own)});
+}
+
 void Emitter::access(MemoryAccess access, Reg address, Reg stored, Reg predicate) {
+  this->access(access, {.a = address, .b = stored, .c = predicate});
+}
+
+void Emitter::access(MemoryAccess access, Instruction with) {
   access.site = site;
   access.block = block;
-  access.predicated = predicate != 0;
-  effect({.op = Op::Access,
-          .a = address,
-          .b = stored,
-          .c = predicate,
-          .imm = static_cast<int64_t>(program.accesses.size())});
+  access.predicated = with.c != 0;
+  with.op = Op::Access;
+  with.imm = static_cast<int64_t>(program.accesses.size());
+  effect(with);
   program.accesses.push_back(access);
-  if (access.bounds_only) return;
+  // A matrix multiply is one instruction, however many matrices it reads.
+  if (access.bounds_only || access.footprint >= Footprint::WarpgroupMatrix) return;
   count(access.space == MemorySpace::Shared     ? InstructionClass::Shared
         : access.space == MemorySpace::Local    ? InstructionClass::Local
         : access.space == MemorySpace::Constant ? InstructionClass::Scalar
@@ -198,8 +236,10 @@ void Emitter::gap(GapKind kind, std::string message) {
   if (std::ranges::count(program.gaps, gap) == 0) program.gaps.push_back(std::move(gap));
 }
 
+void Emitter::may_synchronize() { operate({.action = Action::Unmodelled}, {}, false); }
+
 void Emitter::unmodelled_sync(const std::string& construct) {
-  ++accounted;
+  may_synchronize();
   const auto is_on_line = [&](const SiteGap& gap) {
     return gap.kind == GapKind::Synchronization &&
            program.sites[gap.site].range == program.sites[site].range;

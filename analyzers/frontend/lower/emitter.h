@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 
+#include "analyzers/gpu/gpu.h"
 #include "analyzers/model/program.h"
 
 namespace warpsight {
@@ -33,10 +34,13 @@ class Emitter {
   // `mode` is "ballot", "any", "all" or "uni".
   Reg vote(std::string_view mode, Reg mask, Reg predicate);
   void warp_sync(Reg mask, bool exchanges);
-  void barrier();
-  void fence();
+  void barrier(Gathering gathering = Gathering::OnePlace);
+  // `with` holds the operands, and the result if one is wanted.
+  void operate(const Operation& operation, Instruction with = {}, bool counted = true);
   void exit(Reg condition);
   Reg shared_address(Reg window_offset);
+  Reg with_rank(Reg address);  // as the hardware gives it within a cluster
+  void access(MemoryAccess access, Instruction with);
 
   void access(MemoryAccess access, Reg address, Reg stored = 0, Reg predicate = 0);
   void count(InstructionClass kind, int instructions = 1, int operations = 0);
@@ -46,15 +50,20 @@ class Emitter {
 
   void gap(GapKind kind, std::string message);
   void unmodelled_sync(const std::string& construct);
+  void may_synchronize();  // what was just made a gap may hold a barrier or a wait
   void needs_target(int sm, bool specific, std::string_view instruction);
 
   KernelProgram& program;
   int block = 0;
   int site = 0;
+  bool clustered = false;  // the kernel's blocks know of each other
   // Operations on memory, synchronisations and gaps so far: whatever accounts for an instruction.
   int64_t accounted = 0;
 
  private:
+  Reg read_special(SpecialRegister which, int axis = 0);
+  std::optional<Reg> cluster_special(std::string_view name);
+
   std::map<uint64_t, Reg> constants_;
   std::map<Reg, uint64_t> values_;
 };

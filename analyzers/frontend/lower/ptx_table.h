@@ -11,6 +11,13 @@ namespace warpsight {
 // hint that changes no value and orders nothing.
 bool only_computes(llvm::StringRef name);
 
+// Whether an instruction that we do not know could, by its name, make one thread wait for another.
+bool may_order_threads(llvm::StringRef mnemonic);
+
+// The PTX that an NVVM intrinsic, without its prefix, or a function that nvcc builds in stands for.
+// Its operands are the results and then the arguments. Empty if there is none.
+std::string ptx_for_call(llvm::StringRef name);
+
 // Notes the architecture that `mnemonic`, such as "cp.async.bulk.tensor", was introduced with.
 void note_least_target(llvm::StringRef mnemonic, Emitter& emitter);
 

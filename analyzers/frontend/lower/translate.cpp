@@ -6,6 +6,8 @@
 #include <llvm/CodeGen/Analysis.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/NVPTXAddrSpace.h>
 #include <llvm/Support/Path.h>
@@ -112,6 +114,22 @@ bool has_effect(const llvm::Instruction& step) {
   return intrinsic->mayReadOrWriteMemory() || intrinsic->isConvergent();
 }
 
+// Whether it names another block of its cluster, or asks for its own place there.
+bool involves_cluster(const llvm::Instruction& step) {
+  const auto* call = dyn_cast<llvm::CallBase>(&step);
+  if (!call) return false;
+  const auto* ptx = dyn_cast<llvm::InlineAsm>(call->getCalledOperand());
+  const llvm::StringRef text = ptx ? ptx->getAsmString() : call->getCalledOperand()->getName();
+  return llvm::any_of(std::array{"barrier.cluster", "cta_group::2", "getctarank", "_cluster_"},
+                      [&](const char* part) { return text.contains(part); });
+}
+
+bool is_window_offset(const llvm::User& user) {
+  return llvm::Operator::getOpcode(&user) == Opcode::PtrToInt &&
+         user.getOperand(0)->getType()->getPointerAddressSpace() ==
+             llvm::NVPTXAS::ADDRESS_SPACE_SHARED;
+}
+
 }  // namespace
 
 void translate(llvm::Function& kernel, const SourceFacts& source, KernelProgram& program) {
@@ -172,10 +190,15 @@ Regs Translator::constant_regs(const llvm::Constant* constant) {
   }
   if (const auto* element = dyn_cast<llvm::GEPOperator>(constant)) return {address_of(*element)};
   if (const auto* expression = dyn_cast<llvm::ConstantExpr>(constant)) {
-    const Reg a = reg(expression->getOperand(0));
+    // Its register is kept for every block that uses it, so any code for it goes in the first.
+    const int block = std::exchange(out_.block, 0);
+    Reg a = reg(expression->getOperand(0));
+    if (is_window_offset(*expression)) a = out_.with_rank(a);
     const Reg b = expression->getNumOperands() > 1 ? reg(expression->getOperand(1)) : 0;
-    return {out_.pure(op_of(expression->getOpcode()).value_or(Op::Copy), pieces(type).front().bits,
-                      64, a, b)};
+    const Reg value = out_.pure(op_of(expression->getOpcode()).value_or(Op::Copy),
+                                pieces(type).front().bits, 64, a, b);
+    out_.block = block;
+    return {value};
   }
   return {out_.constant(region_start(next_variable_region_++))};  // a function's address
 }
@@ -239,6 +262,7 @@ Edge Translator::edge(const llvm::BasicBlock& from, const llvm::BasicBlock* to) 
 void Translator::run() {
   order_blocks();
   place_objects();
+  out_.clustered = llvm::any_of(llvm::instructions(kernel_), involves_cluster);
   for (const llvm::Argument& argument : kernel_.args()) {
     const int object = object_of(&argument);
     const Reg address = out_.constant(program_.objects[object].address);
@@ -280,27 +304,35 @@ void Translator::run() {
 void Translator::translate_step(const llvm::Instruction& step) {
   if (!isa<llvm::LoadInst, llvm::StoreInst>(step)) locate(step, SiteRole::Whole);
   const int64_t before = out_.accounted;
+  const size_t accesses = program_.accesses.size();
   Regs result = step.isTerminator() ? Regs{} : instruction(step);
   result.resize(pieces(step.getType()).size());
   values_[&step] = std::move(result);
-  if (out_.accounted != before) return note_library(step);
+  if (out_.accounted != before) return note_library(step, accesses);
   if (!step.isTerminator() && !has_effect(step)) return;
   const auto* call = dyn_cast<llvm::IntrinsicInst>(&step);
   const llvm::StringRef name = call ? call->getCalledFunction()->getName() : step.getOpcodeName();
   out_.gap(GapKind::UnknownInstruction, "`" + name.str() + "` is not modelled");
+  if (may_order_threads(name)) out_.may_synchronize();
 }
 
 // What follows from the library function that an operation was inlined from.
-void Translator::note_library(const llvm::Instruction& step) {
+void Translator::note_library(const llvm::Instruction& step, size_t accesses_before) {
+  const bool atomic = program_.accesses.size() > accesses_before &&
+                      program_.accesses.back().kind == AccessKind::Atomic;
   for (const llvm::DILocation* at = step.getDebugLoc(); at; at = at->getInlinedAt()) {
     const std::string_view library = source_.stub_of(at->getFilename());
     if (!library.empty()) {
       return out_.gap(GapKind::Stub,
                       "a stand-in was analysed in place of the code of " + std::string(library));
     }
-    if (at->getFilename().ends_with("cooperative_groups/details/sync.h") &&
-        at->getScope()->getSubprogram()->getName().starts_with("sync_grids")) {
+    const llvm::StringRef function = at->getScope()->getSubprogram()->getName();
+    if (atomic && function.starts_with("atomic") && function.split('<').first.ends_with("_block"))
+      program_.accesses.back().scope = Scope::Block;
+    if (atomic && at->getFilename().ends_with("cooperative_groups/details/sync.h") &&
+        function.starts_with("sync_grids")) {
       program_.grid_barrier_site = out_.site;
+      return out_.operate({.action = Action::GridBarrier}, {}, false);
     }
   }
 }
@@ -326,7 +358,7 @@ Regs Translator::instruction(const llvm::Instruction& step) {
     case Opcode::AtomicRMW:
     case Opcode::AtomicCmpXchg:
       return atomic(step, step.getOperand(0), step.getOperand(1)->getType());
-    case Opcode::Fence: out_.fence(); return {};
+    case Opcode::Fence: out_.operate({.action = Action::Fence, .scope = Scope::Device}); return {};
     case Opcode::Call: return call(llvm::cast<llvm::CallBase>(step));
     case Opcode::AddrSpaceCast:
     case Opcode::Freeze: return regs(step.getOperand(0));
@@ -391,6 +423,7 @@ Reg Translator::scalar(const llvm::Instruction& step, const Piece& result, const
         step.getType()->getPointerAddressSpace() == llvm::NVPTXAS::ADDRESS_SPACE_SHARED) {
       return out_.shared_address(a);
     }
+    if (is_window_offset(step)) a = out_.with_rank(a);
     if (const auto op = op_of(step.getOpcode())) {
       std::vector<Instruction>& code = program_.blocks[out_.block].code;
       const size_t before = code.size();

@@ -71,20 +71,21 @@ Regs Translator::unknown(const llvm::CallBase& call) {
   return results;
 }
 
-Regs Translator::inline_ptx(const llvm::CallBase& call) {
-  const auto* ptx = llvm::cast<llvm::InlineAsm>(call.getCalledOperand());
+// For inline PTX, and for a call that stands for some.
+Regs Translator::as_ptx(const llvm::CallBase& call, std::string_view text) {
+  const auto* ptx = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand());
   std::vector<PtxOperand> operands;
   for (const Piece& piece : pieces(call.getType())) operands.push_back({0, piece.bits, piece.kind});
   const size_t outputs = operands.size();
   for (const llvm::Value* argument : call.args()) {
     operands.push_back({regs(argument).empty() ? 0 : reg(argument)});
   }
-  const auto constraints = ptx->ParseConstraints();
+  const auto constraints = ptx ? ptx->ParseConstraints() : llvm::InlineAsm::ConstraintInfoVector{};
   for (size_t i = 0; i < std::min(outputs, constraints.size()); ++i) {
     const auto tied = static_cast<size_t>(constraints[i].MatchingInput);
     if (tied < operands.size()) operands[i].reg = operands[tied].reg;
   }
-  translate_ptx(ptx->getAsmString(), operands, out_);
+  translate_ptx(text, operands, out_);
   Regs results;
   for (size_t i = 0; i < outputs; ++i) results.push_back(operands[i].reg);
   return results;
@@ -125,6 +126,16 @@ std::optional<Regs> Translator::nvvm_call(const llvm::CallBase& call, StringRef 
   const unsigned first = masked ? 1 : 0;
   const auto mask = [&] { return masked ? argument(0) : out_.special("activemask"); };
   if (name.consume_front("read.ptx.sreg.") || name == "activemask") return Regs{out_.special(name)};
+  // This is what __syncthreads() and its kin become, and C++ wants every thread at the same one.
+  if (name.starts_with("barrier.cta") && name.ends_with("aligned.all") && argument(0) == 0) {
+    out_.barrier();
+    return Regs{
+        out_.opaque({}, words[2] == "red" && words[3] != "popc" ? 1 : 32, ValueKind::Integer)};
+  }
+  if (const std::string ptx = ptx_for_call(name); !ptx.empty()) {
+    ++out_.accounted;
+    return as_ptx(call, ptx);
+  }
   if (words[0] == "shfl") {
     const Reg value = out_.shuffle(words[1 + first], mask(), argument(first), argument(first + 1),
                                    argument(first + 2), pieces(call.getType()).front().kind,
@@ -147,27 +158,17 @@ std::optional<Regs> Translator::nvvm_call(const llvm::CallBase& call, StringRef 
     out_.warp_sync(argument(0), false);
     return Regs{};
   }
-  if (words[0] == "membar" || words[0] == "fence" || words[0] == "griddepcontrol") {
-    out_.fence();
-    return Regs{};
-  }
   if (words[0] == "exit") {
     out_.exit(out_.constant(1));
     return Regs{};
   }
-  if (name.starts_with("barrier.cta") && words.back() == "all" && out_.value_of(argument(0))) {
-    out_.barrier();
-    return Regs{
-        out_.opaque({}, words[2] == "red" && words[3] != "popc" ? 1 : 32, ValueKind::Integer)};
+  if (words[0] == "atomic") {
+    const size_t first_access = program_.accesses.size();
+    Regs old = atomic(call, call.getArgOperand(0), call.getType());
+    if (program_.accesses.size() > first_access && llvm::is_contained(words, "cta"))
+      program_.accesses.back().scope = Scope::Block;
+    return old;
   }
-  // A copy itself also moves data, and so is left to become a gap of the gravest kind.
-  const bool only_orders = words[0] == "cp" && (name.contains("commit") || name.contains("wait"));
-  if (words[0] == "barrier" || words[0] == "mbarrier" || words[0] == "mapa" || only_orders) {
-    out_.unmodelled_sync(words[0] == "barrier" ? "a named or cluster barrier" : words[0].str());
-    out_.count(InstructionClass::Waiting);
-    return unknown(call);
-  }
-  if (words[0] == "atomic") return atomic(call, call.getArgOperand(0), call.getType());
   if (words[0] == "ldu") {
     const auto bytes = static_cast<int>(layout_.getTypeStoreSize(call.getType()));
     return load(call, call.getArgOperand(0), call.getType(), bytes, false);
@@ -180,7 +181,13 @@ std::optional<Regs> Translator::nvvm_call(const llvm::CallBase& call, StringRef 
     return Regs{out_.binary(op, pieces(call.getType()).front().bits, argument(0), argument(1))};
   }
   if (words[0] == "wmma" && (name.contains("load") || name.contains("store"))) {
-    marker_call(call, name.contains("load") ? "matrix_load" : "matrix_store");
+    // An overloaded name ends with its pointer's type.
+    if (words.back().starts_with("p")) words.pop_back();
+    const std::optional<Tile> tile = tile_of({.words = words});
+    if (!tile) return std::nullopt;
+    tile_access(
+        call, name.contains("load"), *tile,
+        name.contains("stride") ? argument(call.arg_size() - 1) : out_.constant(tile->columns));
     return unknown(call);
   }
   if (words[0] == "mma" || words[0] == "wmma") {
@@ -204,13 +211,13 @@ Regs Translator::marker_call(const llvm::CallBase& call, StringRef name) {
     return opaque(call);
   }
   if (name.starts_with("matrix")) {
-    const llvm::Value* pointer = call.getArgOperand(0);
-    request({.kind = name == "matrix_load" ? AccessKind::Load : AccessKind::Store,
-             .bytes = 16,
-             .opaque = true},
-            pointer, reg(pointer));
-    if (name == "matrix_store") clobber(pointer);
+    const auto size = [&](unsigned i) {
+      return static_cast<int>(std::clamp<int64_t>(number(i), 1, 256));
+    };
+    tile_access(call, name == "matrix_load", {size(1), size(2), size(3)},
+                reg(call.getArgOperand(4)));
   } else if (name == "grid_barrier") {
+    out_.operate({.action = Action::GridBarrier}, {}, false);
     program_.grid_barrier_site = out_.site;
   } else if (name == "unmodelled_sync") {
     out_.unmodelled_sync("synchronisation other than a block's or a warp's");
@@ -258,6 +265,7 @@ Regs Translator::unseen_call(const llvm::CallBase& call) {
                  (callee->isDeclaration() ? ", which this file does not define, was not followed"
                                           : " is recursive or too large to follow"));
   }
+  if (!runtime && !pure && (users || !is_self_contained(call))) out_.may_synchronize();
   return pure && !runtime ? opaque(call) : unknown(call);
 }
 
@@ -277,11 +285,14 @@ void Translator::library_pointers(const llvm::CallBase& call, StringRef name) {
 }
 
 Regs Translator::call(const llvm::CallBase& call) {
-  if (call.isInlineAsm()) return inline_ptx(call);
+  if (const auto* ptx = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand()))
+    return as_ptx(call, ptx->getAsmString());
   if (llvm::isa<llvm::MemIntrinsic>(call)) return fill_or_copy(call), Regs{};
   const llvm::Function* callee = call.getCalledFunction();
   StringRef name = callee ? callee->getName() : "";
   if (name.consume_front("__warpsight_")) return marker_call(call, name);
+  if (const std::string ptx = name.starts_with("__nv") ? ptx_for_call(name) : ""; !ptx.empty())
+    return as_ptx(call, ptx);
   if (name.starts_with("llvm.expect") || name.starts_with("llvm.nvvm.internal.addrspace")) {
     return regs(call.getArgOperand(0));
   }

@@ -130,8 +130,13 @@ void Translator::place_objects() {
   std::ranges::stable_sort(arrays, std::greater(),
                            [](const auto* array) { return array->getAlign().valueOrOne(); });
   for (const llvm::GlobalVariable* array : arrays) object_of(array);
+  llvm::Align alignment(kWidestAccess);
+  for (const llvm::GlobalVariable& variable : kernel_.getParent()->globals()) {
+    if (is_dynamic_shared(variable) && is_used_by(&variable, kernel_))
+      alignment = std::max(alignment, variable.getAlign().valueOrOne());
+  }
   program_.dynamic_shared_offset =
-      static_cast<int64_t>(llvm::alignTo(program_.static_shared_bytes, kWidestAccess));
+      static_cast<int64_t>(llvm::alignTo(program_.static_shared_bytes, alignment));
 
   for (const llvm::Instruction& step : llvm::instructions(kernel_)) {
     const auto* call = dyn_cast<llvm::CallInst>(&step);
@@ -143,13 +148,13 @@ void Translator::place_objects() {
   }
 }
 
-Translator::Target Translator::target_of(const llvm::Value* pointer) {
+Translator::Pointee Translator::pointee_of(const llvm::Value* pointer) {
   llvm::SmallVector<const llvm::Value*> roots;
   llvm::getUnderlyingObjects(pointer, roots, nullptr, 0);
-  std::optional<Target> merged;
+  std::optional<Pointee> merged;
   for (const llvm::Value* root : roots) {
     if (isa<llvm::UndefValue, llvm::ConstantPointerNull>(root)) continue;
-    Target target;
+    Pointee target;
     const auto* argument = dyn_cast<llvm::Argument>(root);
     if (isa<llvm::AllocaInst, llvm::GlobalVariable>(root) ||
         (argument && argument->hasByValAttr())) {
@@ -168,7 +173,7 @@ Translator::Target Translator::target_of(const llvm::Value* pointer) {
     if (merged && merged->space != target.space) target.space = std::nullopt;
     merged = target;
   }
-  Target target = merged.value_or(Target{});
+  Pointee target = merged.value_or(Pointee{});
   if (is_shared(pointer)) target.space = MemorySpace::Shared;
   return target;
 }
@@ -195,7 +200,7 @@ Reg Translator::address_of(const llvm::GEPOperator& element) {
 }
 
 void Translator::request(MemoryAccess access, const llvm::Value* pointer, Reg address, Reg stored) {
-  const Target target = target_of(pointer);
+  const Pointee target = pointee_of(pointer);
   if (target.free) return;
   access.space = target.space;
   access.object = target.object;
@@ -223,7 +228,7 @@ Regs Translator::load(const llvm::Instruction& at, const llvm::Value* pointer, l
                    .unused_bytes = part_of(unused_bytes, offset, bytes)},
                   pointer, out_.offset(address, offset));
         });
-  const Target target = target_of(pointer);
+  const Pointee target = pointee_of(pointer);
   Regs values;
   for (const Piece& piece : pieces(type)) {
     // Another warp may write it at any time, whatever it held when this one was run.
@@ -248,7 +253,7 @@ void Translator::store(const llvm::Instruction& at, const llvm::Value* pointer,
   locate(at, SiteRole::Store);
   const Reg address = reg(pointer);
   const Regs& values = regs(stored);
-  const Target target = target_of(pointer);
+  const Pointee target = pointee_of(pointer);
   split(static_cast<int64_t>(layout_.getTypeStoreSize(type)), alignment,
         [&](int64_t offset, int bytes) {
           std::vector<Reg> parts;
@@ -256,14 +261,13 @@ void Translator::store(const llvm::Instruction& at, const llvm::Value* pointer,
             if (piece.offset < offset + bytes && 8 * (offset - piece.offset) < piece.bits)
               parts.push_back(value);
           }
-          const bool may_race = target.space.value_or(MemorySpace::Shared) == MemorySpace::Shared;
           request({.kind = AccessKind::Store,
                    .bytes = bytes,
                    .alignment = bytes,
                    .is_volatile = is_volatile,
                    .unused_bytes = part_of(unused_bytes, offset, bytes)},
                   pointer, out_.offset(address, offset),
-                  may_race ? out_.identity_of(parts) : values.front());
+                  target.space == MemorySpace::Local ? values.front() : out_.identity_of(parts));
         });
   if (target.space == MemorySpace::Global) {
     int& limbs = program_.accesses.back().limb_operations;
@@ -299,21 +303,41 @@ std::optional<Regs> Translator::masked_access(const llvm::CallBase& call) {
   return Regs{};
 }
 
-void Translator::clobber(const llvm::Value* pointer) {
-  const Target target = target_of(pointer);
+void Translator::tile_access(const llvm::CallBase& call, bool loads, const Tile& tile, Reg stride) {
+  const llvm::Value* pointer = call.getArgOperand(0);
+  const Pointee target = pointee_of(pointer);
+  move_tile(out_,
+            {.kind = loads ? AccessKind::Load : AccessKind::Store,
+             .space = target.space,
+             .object = target.object},
+            tile, reg(pointer), stride);
+}
+
+void Translator::clobber(const llvm::Value* pointer, int bytes) {
+  const Pointee target = pointee_of(pointer);
   if (target.space == MemorySpace::Global || target.space == MemorySpace::Constant) return;
-  out_.effect({.op = Op::Clobber, .a = reg(pointer), .object = target.object});
+  out_.effect({.op = Op::Clobber, .a = reg(pointer), .object = target.object, .imm = bytes});
 }
 
 Regs Translator::atomic(const llvm::Instruction& at, const llvm::Value* pointer, llvm::Type* type) {
   const auto bytes = static_cast<int>(layout_.getTypeStoreSize(type));
   locate(at, SiteRole::Store);
+  // Clang marks CUDA's relaxed read-modify-writes as sequentially consistent.
+  const auto* update = dyn_cast<llvm::AtomicRMWInst>(&at);
+  llvm::AtomicOrdering order = update ? update->getOrdering() : llvm::AtomicOrdering::Monotonic;
+  if (order == llvm::AtomicOrdering::SequentiallyConsistent)
+    order = llvm::AtomicOrdering::Monotonic;
+  if (const auto* read = dyn_cast<llvm::LoadInst>(&at)) order = read->getOrdering();
+  if (const auto* write = dyn_cast<llvm::StoreInst>(&at)) order = write->getOrdering();
   request({.kind = AccessKind::Atomic,
            .bytes = bytes,
            .alignment = bytes,
-           .value = pieces(type).front().kind},
+           .value = pieces(type).front().kind,
+           .ordered = llvm::isStrongerThanMonotonic(order),
+           .overwrites = isa<llvm::StoreInst>(at) ||
+                         (update && update->getOperation() == llvm::AtomicRMWInst::Xchg)},
           pointer, reg(pointer));
-  clobber(pointer);
+  clobber(pointer, bytes);
   Regs values;
   for (const Piece& piece : pieces(at.getType()))
     values.push_back(out_.unknown(piece.bits, piece.kind));
@@ -337,8 +361,8 @@ void Translator::fill_or_copy(const llvm::CallBase& call) {
     return clobber(to);
   }
   out_.accounted += length->isZero();
-  const Target source = copy ? target_of(from) : Target{};
-  const Target target = target_of(to);
+  const Pointee source = copy ? pointee_of(from) : Pointee{};
+  const Pointee target = pointee_of(to);
   split(length->getSExtValue(), width, [&](int64_t offset, int bytes) {
     const auto bits = static_cast<uint8_t>(std::min(bytes, 8) * 8);
     Regs values;
@@ -358,8 +382,7 @@ void Translator::fill_or_copy(const llvm::CallBase& call) {
     }
     locate(call, SiteRole::Store);
     request({.kind = AccessKind::Store, .bytes = bytes, .alignment = bytes}, to,
-            out_.offset(reg(to), offset),
-            target.space == MemorySpace::Global ? values.front() : out_.identity_of(values));
+            out_.offset(reg(to), offset), out_.identity_of(values));
     for (size_t i = 0; i < values.size() && target.space != MemorySpace::Global; ++i) {
       out_.effect({.op = Op::Write,
                    .bits = bits,

@@ -12,7 +12,7 @@
 
 #include <unordered_map>
 
-#include "analyzers/frontend/lower/emitter.h"
+#include "analyzers/frontend/lower/fragments.h"
 #include "analyzers/frontend/lower/limbs.h"
 #include "analyzers/frontend/lower/source_facts.h"
 
@@ -36,7 +36,7 @@ class Translator {
 
  private:
   // Where a pointer leads, as far as the IR shows.
-  struct Target {
+  struct Pointee {
     std::optional<MemorySpace> space;
     int object = kNone;
     bool free = false;  // parameters, and private data that only our inlining budget left in memory
@@ -55,7 +55,7 @@ class Translator {
   void order_blocks();
   Edge edge(const llvm::BasicBlock& from, const llvm::BasicBlock* to);
   void translate_step(const llvm::Instruction& step);
-  void note_library(const llvm::Instruction& step);
+  void note_library(const llvm::Instruction& step, size_t accesses_before);
   Regs instruction(const llvm::Instruction& instruction);
   Regs elementwise(const llvm::Instruction& instruction);
   Reg scalar(const llvm::Instruction& instruction, const Piece& result, const Piece& input, Reg a,
@@ -69,7 +69,7 @@ class Translator {
   int object_of(const llvm::Value* storage);
   int add_object(MemoryObject object, const std::string& name);
   void place_objects();
-  Target target_of(const llvm::Value* pointer);
+  Pointee pointee_of(const llvm::Value* pointer);
   Reg address_of(const llvm::GEPOperator& element);
   void request(MemoryAccess access, const llvm::Value* pointer, Reg address, Reg stored = 0);
   Regs load(const llvm::Instruction& at, const llvm::Value* pointer, llvm::Type* type,
@@ -79,10 +79,11 @@ class Translator {
   std::optional<Regs> masked_access(const llvm::CallBase& call);
   Regs atomic(const llvm::Instruction& at, const llvm::Value* pointer, llvm::Type* type);
   void fill_or_copy(const llvm::CallBase& call);
-  void clobber(const llvm::Value* pointer);
+  void clobber(const llvm::Value* pointer, int bytes = 0);
+  void tile_access(const llvm::CallBase& call, bool loads, const Tile& tile, Reg stride);
 
   Regs call(const llvm::CallBase& call);
-  Regs inline_ptx(const llvm::CallBase& call);
+  Regs as_ptx(const llvm::CallBase& call, std::string_view text);
   std::optional<Regs> arithmetic_call(const llvm::CallBase& call, llvm::StringRef name);
   std::optional<Regs> nvvm_call(const llvm::CallBase& call, llvm::StringRef name);
   Regs unseen_call(const llvm::CallBase& call);

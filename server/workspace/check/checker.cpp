@@ -90,7 +90,7 @@ class Checker::State {
         launches_(stated_launches(request_, settings_)) {}
 
   std::optional<Error> plan() {
-    if (const Result<Gpu> gpu = find_gpu(request_.arch); !gpu && !request_.arch.empty()) {
+    if (const Result<Target> gpu = find_gpu(request_.arch); !gpu && !request_.arch.empty()) {
       return gpu.error();
     }
     for (const std::string& path : request_.paths) {
@@ -154,7 +154,7 @@ class Checker::State {
   };
 
   void describe_scope() {
-    const Gpu gpu = find_gpu(target_).value();
+    const Target gpu = find_gpu(target_).value();
     scope_.arch = arch_name(gpu);
     scope_.gpu = gpu.product.name;
     scope_.arch_is_default = setup_.arch_source.empty();

@@ -166,7 +166,7 @@ std::string arch_of(const toml::node& node, const std::string& name) {
   const std::string arch = node.is_integer()  ? std::to_string(**node.as_integer())
                            : node.is_number() ? fmt::format("{:#}", **node.as_floating_point())
                                               : text_of(node, name);
-  if (const Result<Gpu> gpu = find_gpu(arch); !gpu) reject(node, gpu.error().message);
+  if (const Result<Target> gpu = find_gpu(arch); !gpu) reject(node, gpu.error().message);
   return arch;
 }
 

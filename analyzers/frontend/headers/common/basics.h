@@ -18,8 +18,10 @@ __attribute__((device)) __warpsight_texel __warpsight_texture(unsigned long long
 __attribute__((device)) void __warpsight_surface_store(unsigned long long handle, float x, float y,
                                                        float z, int bytes);
 __attribute__((device)) unsigned long long __warpsight_unknown();
-__attribute__((device)) void __warpsight_matrix_load(const void*);
-__attribute__((device)) void __warpsight_matrix_store(void*);
+__attribute__((device)) void __warpsight_matrix_load(const void*, int rows, int columns, int bits,
+                                                     unsigned stride);
+__attribute__((device)) void __warpsight_matrix_store(void*, int rows, int columns, int bits,
+                                                      unsigned stride);
 __attribute__((device)) void __warpsight_unmodelled_sync();
 __attribute__((device)) void __warpsight_grid_barrier();
 }

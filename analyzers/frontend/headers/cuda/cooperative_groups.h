@@ -4,6 +4,7 @@
 
 #include "../common/functors.h"
 #include "../common/shuffle.h"
+#include "cuda_pipeline.h"
 
 namespace cooperative_groups {
 
@@ -22,8 +23,22 @@ class thread_group {
   __WS_DEVICE unsigned long long size() const { return __size; }
   __WS_DEVICE void sync() const {
     if (__kind == __warp) __syncwarp(__mask);
-    if (__kind == __block || __kind == __grid || __kind == __several_blocks) __syncthreads();
-    if (__kind >= __grid) __warpsight_unmodelled_sync();
+    if (__kind == __block || __kind == __grid) __syncthreads();
+    if (__kind == __grid) __warpsight_grid_barrier();
+    if (__kind == __several_warps) __warpsight_unmodelled_sync();
+    if (__kind == __several_blocks) barrier_wait(barrier_arrive());
+  }
+
+  // Only a cluster's barrier is really in two parts.
+  struct arrival_token {};
+  __WS_DEVICE arrival_token barrier_arrive() const {
+    if (__kind == __several_blocks) __cluster_barrier_arrive();
+    return {};
+  }
+  __WS_DEVICE void barrier_wait(arrival_token = {}) const {
+    if (__kind == __several_blocks) __cluster_barrier_wait();
+    if (__kind == __block || __kind == __grid) __syncthreads();
+    if (__kind == __grid) __warpsight_grid_barrier();
   }
 
   struct arrival_token {};
@@ -83,22 +98,30 @@ class grid_group : public thread_group {
   }
 };
 
-// A cluster's shape is not known, and so neither is a block's place in it.
 class cluster_group : public thread_group {
  public:
   __WS_DEVICE cluster_group() : thread_group(__several_blocks, thread_rank(), size()) {}
-  static __WS_DEVICE void sync() { cluster_group().thread_group::sync(); }
-  static __WS_DEVICE unsigned block_rank() { return __warpsight_unknown(); }
-  static __WS_DEVICE unsigned num_blocks() { return __warpsight_unknown(); }
-  static __WS_DEVICE unsigned thread_rank() { return __warpsight_unknown(); }
-  static __WS_DEVICE unsigned num_threads() { return __warpsight_unknown(); }
-  static __WS_DEVICE unsigned size() { return __warpsight_unknown(); }
-  static __WS_DEVICE dim3 dim_blocks() { return __warpsight::__unknown<dim3>(); }
-  static __WS_DEVICE dim3 block_index() { return __warpsight::__unknown<dim3>(); }
+
+  static __WS_DEVICE arrival_token barrier_arrive() {
+    return __cluster_barrier_arrive(), arrival_token();
+  }
+  static __WS_DEVICE void barrier_wait(arrival_token = {}) { __cluster_barrier_wait(); }
+  static __WS_DEVICE void sync() { barrier_wait(barrier_arrive()); }
+  static __WS_DEVICE unsigned block_rank() { return __clusterRelativeBlockRank(); }
+  static __WS_DEVICE unsigned num_blocks() { return __clusterSizeInBlocks(); }
+  static __WS_DEVICE unsigned thread_rank() {
+    return block_rank() * thread_block::size() + thread_block::thread_rank();
+  }
+  static __WS_DEVICE unsigned num_threads() { return num_blocks() * thread_block::size(); }
+  static __WS_DEVICE unsigned size() { return num_threads(); }
+  static __WS_DEVICE dim3 dim_blocks() { return __clusterDim(); }
+  static __WS_DEVICE dim3 block_index() { return __clusterRelativeBlockIdx(); }
+  static __WS_DEVICE unsigned query_shared_rank(const void* address) {
+    return __cluster_query_shared_rank(address);
+  }
   template <class _Tp>
-  static __WS_DEVICE _Tp* map_shared_rank(_Tp*, int) {
-    __warpsight_unmodelled_sync();
-    return (_Tp*)__warpsight_unknown();
+  static __WS_DEVICE _Tp* map_shared_rank(_Tp* address, int rank) {
+    return (_Tp*)__cluster_map_shared_rank(address, rank);
   }
 };
 
@@ -300,25 +323,29 @@ __WS_DEVICE void invoke_one(const _Group& group, _Function&& function, _Args&&..
   if (group.thread_rank() == 0) function(arguments...);
 }
 
-// How a group shares out a copy is the library's choice, so its cost is not known.
+// How a group shares out a copy is the library's choice. Each call is one group of copies.
+template <class _Group, class _Tp, class _Size>
+__WS_DEVICE void memcpy_async(const _Group& group, _Tp* to, const _Tp* from, const _Size& bytes) {
+  __warpsight::__copy_share<cuda::__copy_width<_Tp, _Size>>(to, from, bytes, group.thread_rank(),
+                                                            group.size());
+  __pipeline_commit();
+}
+
 template <class _Group, class _Tp>
-__WS_DEVICE void memcpy_async(const _Group&, _Tp* to, const _Tp* from, __warpsight::__anything) {
-  __warpsight_unmodelled_sync();
-  __warpsight_matrix_load(from);
-  __warpsight_matrix_store(to);
+__WS_DEVICE void memcpy_async(const _Group& group, _Tp* to, size_t room, const _Tp* from,
+                              size_t count) {
+  memcpy_async(group, to, from, (room < count ? room : count) * sizeof(_Tp));
 }
-template <class _Group, class _Tp>
-__WS_DEVICE void memcpy_async(const _Group& group, _Tp* to, __warpsight::__anything,
-                              const _Tp* from, __warpsight::__anything count) {
-  memcpy_async(group, to, from, count);
-}
-template <class _Group>
-__WS_DEVICE void wait(const _Group& group) {
-  group.sync();
-}
+
 template <unsigned _Pending, class _Group>
 __WS_DEVICE void wait_prior(const _Group& group) {
+  __pipeline_wait_prior(_Pending);
   group.sync();
+}
+
+template <class _Group>
+__WS_DEVICE void wait(const _Group& group) {
+  wait_prior<0>(group);
 }
 
 namespace experimental {

@@ -1,5 +1,5 @@
-// Warp matrix functions. Which lane holds which element is not documented, so loads and stores have
-// an unknown cost and yield unknown values.
+// Warp matrix functions. Which lane holds which element is not documented, so loads
+// yield unknown values.
 #pragma once
 
 #include <cuda_bf16.h>
@@ -51,6 +51,11 @@ struct fragment {
   using element_type = _Tp;
   using storage_element_type = typename __element<_Tp>::type;
 
+  static constexpr int __rows = __is_same(_Use, matrix_b) ? _Depth : _Rows;
+  static constexpr int __columns = __is_same(_Use, matrix_a) ? _Depth : _Columns;
+  static constexpr int __bits = 8 * sizeof(storage_element_type) / __element<_Tp>::packed;
+  static constexpr layout_t __layout =
+      __is_same(_Layout, col_major) ? mem_col_major : mem_row_major;
   // Half-precision operands have 16 elements a lane, whatever their shape.
   static constexpr int num_elements = __is_same(_Use, accumulator) ? _Rows * _Columns / 32
                                       : __is_same(_Tp, __half)     ? 16
@@ -75,8 +80,13 @@ __WS_DEVICE void fill_fragment(_Fragment& to,
 }
 
 template <class _Fragment>
-__WS_DEVICE void load_matrix_sync(_Fragment& to, const void* from, unsigned, layout_t = {}) {
-  __warpsight_matrix_load(from);
+__WS_DEVICE void load_matrix_sync(_Fragment& to, const void* from, unsigned stride,
+                                  layout_t layout = _Fragment::__layout) {
+  if (layout == mem_row_major) {
+    __warpsight_matrix_load(from, to.__rows, to.__columns, to.__bits, stride);
+  } else {
+    __warpsight_matrix_load(from, to.__columns, to.__rows, to.__bits, stride);
+  }
   to = __warpsight::__unknown<_Fragment>();
 }
 
@@ -89,9 +99,14 @@ __WS_DEVICE void __use(const _Fragment& fragment) {
 }
 
 template <class _Fragment>
-__WS_DEVICE void store_matrix_sync(void* to, const _Fragment& from, unsigned, layout_t) {
+__WS_DEVICE void store_matrix_sync(void* to, const _Fragment& from, unsigned stride,
+                                   layout_t layout) {
   __use(from);
-  __warpsight_matrix_store(to);
+  if (layout == mem_row_major) {
+    __warpsight_matrix_store(to, from.__rows, from.__columns, from.__bits, stride);
+  } else {
+    __warpsight_matrix_store(to, from.__columns, from.__rows, from.__bits, stride);
+  }
 }
 
 template <class _Result, class _Left, class _Right, class _Addend, class... _Options>

@@ -19,6 +19,7 @@
 #include "../prelude/integer_intrinsics.h"
 #include "../prelude/float_intrinsics.h"
 #include "../prelude/synchronization.h"
+#include "../prelude/clusters.h"
 #include "../prelude/atomics.h"
 #include "../prelude/textures.h"
 #include "../common/cache_hints.h"

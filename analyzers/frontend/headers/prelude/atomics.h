@@ -1,4 +1,4 @@
-// Atomic functions. Their scope changes no count, so _block and _system forms are the plain ones.
+// Atomic functions. The _block and _system forms call the plain ones; lowering knows them by name.
 #pragma once
 
 #define __WS_ATOMIC(name, builtin, type)                         \

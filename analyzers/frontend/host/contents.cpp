@@ -1,0 +1,121 @@
+// What is known of the contents of device memory: its tensor maps, and that a buffer is unwritten.
+#include "analyzers/frontend/host/machine.h"
+#include "analyzers/model/operation.h"
+
+namespace warpsight {
+namespace {
+
+// By CUtensorMapDataType. The sub-byte types that follow these are left unknown.
+constexpr int kElementBytes[] = {1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4};
+constexpr uint64_t kMostRank = 5;
+
+// It is kept just before the allocation, as whether it is freed is, so that it follows branches.
+uint64_t fresh_flag(uint64_t address) { return region_start(region_of(address)) - 2; }
+
+bool is_named(clang::QualType type, llvm::StringRef start) {
+  const clang::TagDecl* tag = type.isNull() ? nullptr : type->getAsTagDecl();
+  return tag && tag->getName().starts_with(start);
+}
+
+}  // namespace
+
+// It is known by its arguments, since most code calls it through a pointer that the driver gives.
+std::optional<Term> Machine::encode_tensor_map(const clang::CallExpr* call) {
+  if (call->getNumArgs() != 12) return std::nullopt;
+  const auto type_of = [&](unsigned i) { return call->getArg(i)->IgnoreImpCasts()->getType(); };
+  if (!is_named(type_of(0)->getPointeeType(), "CUtensorMap") ||
+      !is_named(type_of(1), "CUtensorMapDataType") ||
+      !is_named(type_of(8), "CUtensorMapInterleave")) {
+    return std::nullopt;
+  }
+  const auto value_of = [&](unsigned i) {
+    const Expr* argument = call->getArg(i);
+    if (!argument->isGLValue()) return rvalue(argument);
+    return argument->getType()->isArrayType() ? lvalue(argument) : load(argument);
+  };
+  const Term map = value_of(0);
+  const uint64_t type = terms_.value(value_of(1)).value_or(std::size(kElementBytes));
+  const uint64_t rank = terms_.value(value_of(2)).value_or(0);
+  const Term box = value_of(6);
+  const Term strides = value_of(7);
+  zero(map, type_of(0)->getPointeeType());
+  if (type < std::size(kElementBytes) && rank >= 1 && rank <= kMostRank) {
+    Term bytes = number(kElementBytes[type]);
+    for (int64_t axis = 0; axis < static_cast<int64_t>(rank); ++axis) {
+      const auto at = [&](Term array) {
+        return terms_.make(Op::Copy, 64, load(add(array, 4 * axis), context_.UnsignedIntTy, [] {
+                             return "boxDim";
+                           }));
+      };
+      // The innermost stride is always taken as 1.
+      const Term stride = axis == 0 ? number(1) : at(strides);
+      const Term rounded_up = terms_.make(Op::Add, 64, at(box), add(stride, -1));
+      bytes = terms_.make(Op::Mul, 64, bytes, terms_.make(Op::UDiv, 64, rounded_up, stride));
+    }
+    // A box of made-up size would make up a deadlock.
+    if (const auto known = terms_.value(bytes))
+      store(map, context_.LongTy, number(kTensorMapMark | (*known & low_bits(32))));
+  }
+  return number(0, bits_of(call->getType()));
+}
+
+void Machine::copy_tensor_maps(Term to, Term from, Term bytes) {
+  const auto source = terms_.value(from);
+  if (!source || !terms_.value(to) || !terms_.value(bytes)) return;
+  std::vector<std::pair<int64_t, Term>> maps;
+  for (auto slot = memory_.slots().lower_bound(*source);
+       slot != memory_.slots().end() && slot->first < *source + *terms_.value(bytes); ++slot) {
+    if (is_tensor_map(terms_.value(slot->second.term).value_or(0)))
+      maps.emplace_back(slot->first - *source, slot->second.term);
+  }
+  for (const auto& [offset, word] : maps) store(add(to, offset), context_.LongTy, word);
+}
+
+void Machine::note_fresh(Term allocation) {
+  fresh_.push_back(*terms_.value(allocation));
+  memory_.store(fresh_flag(fresh_.back()), 1, number(1, 1));
+}
+
+void Machine::note_written(Term pointer) {
+  const HostObject* target = pointer == 0 ? nullptr : object_of(pointer);
+  for (const uint64_t address : fresh_) {
+    const bool may_be =
+        !target || target->kind == Kind::Unseen || target == memory_.object_at(address);
+    if (may_be && memory_.load(fresh_flag(address), 1) != number(0, 1))
+      memory_.store(fresh_flag(address), 1, number(0, 1));
+  }
+}
+
+// A library may write the buffer that it is given, or any that a struct which it is given names.
+void Machine::note_handed_over(Term value) {
+  if (fresh_.empty()) return;
+  for_each_object(value, [&](const HostObject& object) {
+    if (object.kind == Kind::Unseen || object.kind == Kind::Function) return;
+    const bool may_hold = object.buffer.residence != Residence::Device &&
+                          terms_.value(object.buffer.bytes).value_or(0) >= sizeof(uint64_t);
+    note_written(may_hold ? 0 : value);
+  });
+}
+
+void Machine::note_launched(const LaunchSite& site) {
+  for (const Term argument : site.arguments) {
+    if (terms_.bits(argument) != 64 || fresh_.empty()) continue;
+    for_each_object(argument, [&](const HostObject&) { note_written(argument); });
+  }
+  for (const uint64_t address : fresh_) {
+    if (memory_.object_at(address)->accounted_for) note_written(number(address));
+  }
+}
+
+void Machine::describe_contents(uint64_t address, Buffer& buffer) {
+  if (buffer.residence != Residence::Device && buffer.residence != Residence::Managed) return;
+  const Term fresh = memory_.load(fresh_flag(address), 1);
+  buffer.fresh = fresh != 0 && memory_.decide(fresh) == true && parse_.errors.empty();
+  for (auto slot = memory_.slots().lower_bound(region_start(region_of(address)));
+       slot != memory_.slots().end() && region_of(slot->first) == region_of(address); ++slot) {
+    const uint64_t word = terms_.value(slot->second.term).value_or(0);
+    if (is_tensor_map(word)) buffer.tensor_maps[slot->first] = word;
+  }
+}
+
+}  // namespace warpsight
