@@ -52,7 +52,7 @@ bool is_name(StringRef word) { return llvm::isAlpha(word.front()) || word.front(
 // grid after another.
 Words without_idle_calls(const Words& words) {
   static const llvm::Regex kIdle(
-      "assert|printf|unused|trap$|unreachable|no_device_code|^void$|^__builtin_assume$|"
+      "assert|print|unused|trap$|unreachable|invalid_|no_device_code|^void$|^__builtin_assume$|"
       "^cudaGridDependencySynchronize$|^cudaTriggerProgrammaticLaunchCompletion$",
       llvm::Regex::IgnoreCase);
   Words left;
@@ -71,11 +71,27 @@ Words without_idle_calls(const Words& words) {
   return left;
 }
 
+// What is left without the conditions of `if` statements that only test, as those before a print do.
+Words without_plain_tests(const Words& words) {
+  Words left;
+  for (size_t i = 0; i < words.size(); ++i) {
+    size_t end = i + 1;
+    bool acts = false;
+    for (int depth = 0; words[i] == "if" && end < words.size() && (end == i + 1 || depth > 0); ++end) {
+      depth += (words[end] == "(") - (words[end] == ")");
+      acts |= words[end].contains("atomic") || words[end].contains("sync") || words[end] == "[";
+    }
+    left.push_back(words[i]);
+    if (!acts) i = end - 1;
+  }
+  return left;
+}
+
 // Whether it could touch memory or synchronise: it has a subscript, a dereference or a call.
 bool has_work(const Words& all) {
   constexpr StringRef kKeywords[] = {"if",     "for",     "while",    "switch",    "return",
                                      "sizeof", "alignof", "decltype", "constexpr", "_Pragma"};
-  const Words words = without_idle_calls(all);
+  const Words words = without_plain_tests(without_idle_calls(all));
   for (size_t i = 0; i < words.size(); ++i) {
     const StringRef before = i == 0 ? ";" : words[i - 1];
     if (words[i] == "->" || (words[i] == "[" && (is_name(before) || before == ")")) ||
@@ -109,6 +125,12 @@ bool is_foreign(const std::string& line) {
       "HIP|MUSA|ROCM|AMD|_WIN|_MSC_VER|__APPLE__|__CUDACC_RTC__|__clang__|__cplusplus|DOXYGEN|"
       "__CUDACC__|__NVCC__|__CUDA_ARCH__[ )]*$");
   return kForeign.match(line) && !StringRef(line).contains_insensitive("ARCH__ >");
+}
+
+// Whether it switches on a program's own diagnostics, which are no part of its work.
+bool is_instrumentation(const std::string& line) {
+  static const llvm::Regex kDiagnostic("DEBUG|LOG([^A-Z0-9]|GING|$)|TRACE|VERBOSE");
+  return kDiagnostic.match(line);
 }
 
 // The architecture that a condition asks for, if it is newer than the present one.
@@ -217,7 +239,7 @@ void find_inactive_code(const Parse& parse, const Reach& reach, KernelProgram& p
   const Bodies bodies(parse, reach);
   for (const Conditional& conditional : parse.conditionals) {
     const std::string line = opening_line(parse, conditional);
-    if (!hollow && is_foreign(line)) continue;
+    if (!hollow && (is_foreign(line) || is_instrumentation(line))) continue;
     if (!bodies.miss(conditional, !hollow)) continue;
     program.gaps.push_back({GapKind::InactiveCode, static_cast<int>(program.sites.size()),
                             "the work that `" + line + "` leaves out was not analysed"});

@@ -34,7 +34,7 @@ Words why_not(const KernelFacts& kernel, const Fault& fault) {
   }
   if (fault.value == 0) {
     return {
-        fmt::format("{}, which gets none of its {}", phase, format_count(fault.limit, "arrival")),
+        fmt::format("{}, which needs {} and gets none", phase, format_count(fault.limit, "arrival")),
         "check the wait's parity, and that each wait has arrivals to end it"};
   }
   return {fmt::format("{}, which gets {} of its {}", phase, fault.value,
@@ -53,9 +53,8 @@ void check_deadlock(const KernelFacts& kernel, Findings& findings) {
     Words words = why_not(kernel, fault);
     words.problem = fmt::format("{} waits for ever for {}", who(fault), words.problem);
     // The hardware may release a barrier whose missing threads have left.
-    Finding finding = finding_for(
-        kernel, fault.site, fault.cause == Cause::Exited ? Severity::Warning : Severity::Error,
-        true, std::move(words));
+    Finding finding = story_at(
+        kernel, fault.site, fault.cause == Cause::Exited ? Severity::Warning : Severity::Error, std::move(words));
     for (size_t i = 0; i < std::min(fault.waits.size(), kMostOtherWaits); ++i)
       relate(kernel, fault.waits[i], "other threads wait here", finding);
     if (fault.other_site != kNone)
@@ -63,8 +62,8 @@ void check_deadlock(const KernelFacts& kernel, Findings& findings) {
     findings.push_back(std::move(finding));
   }
   for (const Fault& fault : faults_of(kernel, FaultKind::ArrivedTwice)) {
-    Finding finding = finding_for(
-        kernel, fault.site, Severity::Error, true,
+    Finding finding = story_at(
+        kernel, fault.site, Severity::Error,
         {fmt::format(
              "{} can come to named barrier {} again before its arrival on {} has been met, so "
              "the count can fill without the threads that wait",
@@ -78,8 +77,8 @@ void check_deadlock(const KernelFacts& kernel, Findings& findings) {
       !faults_of(kernel, FaultKind::Deadlock).empty())
     return;
   for (const Fault& fault : faults_of(kernel, FaultKind::Overtaken)) {
-    findings.push_back(finding_for(
-        kernel, fault.site, Severity::Hint, true,
+    findings.push_back(story_at(
+        kernel, fault.site, Severity::Hint,
         {fmt::format(
              "{} waits for a phase of the mbarrier at {} without holding the next one back, so "
              "it hangs if it falls two phases behind",

@@ -79,9 +79,10 @@ void add_unconfirmed(const KernelFacts& kernel, std::span<const Finding> finding
       const Site& site = kernel.program.sites[fault.site];
       const bool only_hints =
           fault.kind == FaultKind::NoProxyFence || fault.kind == FaultKind::Overtaken;
-      if (reported.contains(site.range) || is_librarys_own(kernel, fault) || only_hints ||
-          fault.guessed)
+      if (reported.contains(site.range) || reported.contains(home_of(kernel, fault.site)) ||
+          is_librarys_own(kernel, fault) || only_hints || fault.guessed) {
         continue;
+      }
       const bool address = fault.kind == FaultKind::OutOfBounds ||
                            fault.kind == FaultKind::Misaligned || fault.kind == FaultKind::Overflow;
       const std::string_view what =

@@ -78,6 +78,16 @@ Words tell(const KernelFacts& kernel, const Fault& race) {
                                                            : "add __syncthreads()"};
 }
 
+// Whether the two threads exist, and race, however large the sizes that we made up really are.
+bool holds_for_any_block(const KernelFacts& kernel, const Fault& race) {
+  if (kernel.assumed_instantiation || kernel.site.origin == LaunchOrigin::Assumed) return false;
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool known = kernel.terms.value(kernel.site.block[axis]).has_value();
+    if (!known && (race.thread.thread[axis] != 0 || race.other.thread[axis] != 0)) return false;
+  }
+  return true;
+}
+
 // Whether warps wait for each other in ways that a new block barrier could get in the way of.
 bool has_roles(const KernelProgram& program) {
   return std::ranges::any_of(program.blocks, [](const Block& block) {
@@ -121,8 +131,8 @@ void propose(const KernelFacts& kernel, std::span<const Fault> races, const Faul
 }
 
 Finding early_use(const KernelFacts& kernel, const Fault& race) {
-  Finding finding = finding_for(
-      kernel, race.site, Severity::Error, true,
+  Finding finding = story_at(
+      kernel, race.site, Severity::Error,
       {fmt::format("in {}, {} uses the mbarrier at {}, which {} initialises on {} with no barrier "
                    "between them",
                    block_name(kernel, race.thread), actor_name(kernel, race.thread, 0),
@@ -144,7 +154,7 @@ void check_shared_race(const KernelFacts& kernel, Findings& findings) {
   std::vector<std::pair<SourceRange, SourceRange>> reported;
   for (const Fault& race : races) {
     const std::pair<SourceRange, SourceRange> pair = std::minmax(
-        kernel.program.sites[race.site].range, kernel.program.sites[race.other_site].range);
+        home_of(kernel, race.site), home_of(kernel, race.other_site));
     if (is_librarys_own(kernel, race) || std::ranges::count(reported, pair) > 0) continue;
     reported.push_back(pair);
     if (race.cause == Cause::NotInitialized) {
@@ -152,16 +162,18 @@ void check_shared_race(const KernelFacts& kernel, Findings& findings) {
       continue;
     }
     Finding finding =
-        finding_for(kernel, race.site, race.same_warp ? Severity::Warning : Severity::Error, true,
+        story_at(kernel, race.site, race.same_warp ? Severity::Warning : Severity::Error,
                     tell(kernel, race));
-    relate(kernel, race.other_site, "the other access", finding);
+    if (finding.severity == Severity::Hint && holds_for_any_block(kernel, race))
+      finding.severity = Severity::Warning;
+relate(kernel, race.other_site, "the other access", finding);
     propose(kernel, races, race, finding);
     findings.push_back(std::move(finding));
   }
 
   for (const Fault& fault : faults_of(kernel, FaultKind::BlockGone)) {
-    findings.push_back(finding_for(
-        kernel, fault.site, Severity::Error, true,
+    findings.push_back(story_at(
+        kernel, fault.site, Severity::Error,
         {fmt::format("in {}, {} {} the shared memory of {}, which may have ended by then",
                      block_name(kernel, fault.thread), actor_name(kernel, fault.thread, 0),
                      action_of(kernel.program.accesses[fault.access].kind),
@@ -170,8 +182,8 @@ void check_shared_race(const KernelFacts& kernel, Findings& findings) {
   }
   for (const Fault& fault : faults_of(kernel, FaultKind::NoProxyFence)) {
     if (!races.empty()) break;
-    Finding finding = finding_for(
-        kernel, fault.site, Severity::Hint, true,
+    Finding finding = story_at(
+        kernel, fault.site, Severity::Hint,
         {fmt::format("this {} reads what ordinary stores wrote on {}, with no fence.proxy.async "
                      "between them",
                      words_for(kernel.program.accesses[fault.access].channel).noun,

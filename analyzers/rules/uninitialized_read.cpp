@@ -36,8 +36,8 @@ void check_uninitialized_read(const KernelFacts& kernel, Findings& findings) {
                                               : fault.cause == Cause::Address ? "an address"
                                                                               : "a branch",
                                               line_name(kernel, fault.other_site, fault.site));
-    Finding finding = finding_for(
-        kernel, fault.site, Severity::Warning, true,
+    Finding finding = story_at(
+        kernel, fault.site, Severity::Warning,
         {fmt::format("in {}, {} reads {}, which nothing has written{}{}",
                      block_name(kernel, fault.thread), actor_name(kernel, fault.thread, fault.turn),
                      access.footprint == Footprint::Columns

@@ -74,9 +74,8 @@ std::string actor_name(const KernelFacts& kernel, const Thread& thread, int turn
 }
 
 std::string line_name(const KernelFacts& kernel, int site, int from) {
-  const SourceRange& range = kernel.program.sites[site].range;
-  if (range.file == kernel.program.sites[from].range.file)
-    return fmt::format("line {}", range.line);
+  const SourceRange& range = home_of(kernel, site);
+  if (range.file == home_of(kernel, from).file) return fmt::format("line {}", range.line);
   return fmt::format("line {} of {}", range.line, range.file.substr(range.file.rfind('/') + 1));
 }
 
@@ -90,8 +89,30 @@ std::string shared_name(const KernelFacts& kernel, uint64_t address) {
   return element_name(kernel, {.bytes = sizeof(uint64_t)}, address);
 }
 
+const SourceRange& home_of(const KernelFacts& kernel, int site) {
+  const KernelProgram& program = kernel.program;
+  const Site& place = program.sites[site];
+  // An ordinary access in a header is the user's own code, and is mended there.
+  const bool ordinary = std::ranges::any_of(program.accesses, [&](const MemoryAccess& access) {
+    return access.site == site && access.channel == Channel::Plain && !access.matrix_rows &&
+           access.footprint == Footprint::Lanes;
+  });
+  const auto own = std::ranges::find(place.frames, kernel.range.file, &SourceRange::file);
+  return ordinary || place.range.file == kernel.range.file || own == place.frames.end() ? place.range : *own;
+}
+
+Finding story_at(const KernelFacts& kernel, int site, Severity severity, Words words) {
+  Finding finding = finding_for(kernel, site, severity, true, std::move(words));
+  const SourceRange& home = home_of(kernel, site);
+  const auto frame = std::ranges::find(finding.related, home, &RelatedLocation::range);
+  if (frame == finding.related.end() || home == finding.range) return finding;
+  for (auto inner = finding.related.begin(); inner != frame; ++inner) inner->message = "in this helper";
+  *frame = {std::exchange(finding.range, home), "in this helper"};
+  return finding;
+}
+
 void relate(const KernelFacts& kernel, int site, std::string message, Finding& finding) {
-  const SourceRange& range = kernel.program.sites[site].range;
+  const SourceRange& range = home_of(kernel, site);
   if (range != finding.range)
     finding.related.insert(finding.related.begin(), {range, std::move(message)});
 }

@@ -26,6 +26,11 @@ std::string line_name(const KernelFacts& kernel, int site, int from);
 std::string_view action_of(AccessKind kind);                           // "reads"
 std::string shared_name(const KernelFacts& kernel, uint64_t address);  // of an mbarrier
 
+// Where a story puts a site: in the kernel's own file, though the instruction is a library's.
+const SourceRange& home_of(const KernelFacts& kernel, int site);
+// As finding_for, at the site's home.
+Finding story_at(const KernelFacts& kernel, int site, Severity severity, Words words);
+
 // Puts `site` first among the related locations, unless the finding is there itself.
 void relate(const KernelFacts& kernel, int site, std::string message, Finding& finding);
 

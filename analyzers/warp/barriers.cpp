@@ -138,7 +138,7 @@ std::optional<Fault> Barriers::describe_wait(const Warp& warp) {
     const Place place = gate_place(wait, warp, lanes);
     const Gate& at = gate(place);
     for (int other = 0; other < std::ssize(at.arrived); ++other) {
-      if (at.arrived[other] != 0 && (ordering_.live(other) & ~at.arrived[other]) != 0)
+      if (place != kClusterGate && at.arrived[other] != 0 && (ordering_.live(other) & ~at.arrived[other]) != 0)
         return std::nullopt;
     }
     const int64_t live = threads_at(place, at, true);
@@ -186,7 +186,12 @@ void Barriers::report_deadlock(std::span<const Warp* const> waiting) {
     if (std::ranges::count(sites, wait.site) == 0) sites.push_back(wait.site);
     if (warp->halt != Halt::AtWait) continue;
     std::optional<Fault> fault = describe_wait(*warp);
-    understood &= fault || decoded(wait.imm).action != Action::GateWait;
+    // The hardware may count a warp of which only some lanes came, unless the rest are held up.
+    const auto is_held = [&](const Warp* part) {
+      return part->id == warp->id && part != warp && part->halt == Halt::AtWait;
+    };
+    understood &= fault || decoded(wait.imm).action != Action::GateWait ||
+                  std::ranges::any_of(waiting, is_held);
     if (fault && (!root || blame(*fault) > blame(*root))) root = std::move(fault);
   }
   // Barrier 0 is also the one that __syncthreads() uses.

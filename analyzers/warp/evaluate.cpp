@@ -51,6 +51,7 @@ class GridSampler {
     const Tally first = one({0, 0, 0});
     step_limit_ = limit;
     const int64_t cost = std::max<int64_t>(facts_.steps - start, 1);
+    is_cheap_ = cost <= kNeighbourSteps;
     const double blocks = static_cast<double>(grid_[0]) * static_cast<double>(grid_[1] * grid_[2]);
     const bool known = facts_.launch.grid_known;
     // No turn of a pipeline can be skipped, so a long one leaves steps for few blocks.
@@ -60,7 +61,6 @@ class GridSampler {
       return scaled(first, blocks * copies_);
     }
     try {
-      if (cost <= kNeighbourSteps) run_neighbours();
       const auto affordable = static_cast<double>(std::min(kSampleSteps / cost, kMostBlocks));
       if (blocks <= 3 || (known && blocks <= affordable)) {
         return blocks == 1 ? scaled(first, copies_) : every_block();
@@ -99,6 +99,7 @@ class GridSampler {
       return true;
     };
     account_for_unreached(plan_, runner_, taken_, run_block, facts_);
+    if (is_cheap_) run_neighbours();
   }
 
   const BlockRunner& runner() const { return runner_; }
@@ -123,10 +124,12 @@ class GridSampler {
   // Blocks that race for global memory are most often next to each other.
   void run_neighbours() {
     const ConcreteLaunch& launch = facts_.launch;
-    for (int axis = 0; axis < 3 && runner_.wants_neighbours(); ++axis) {
+    Tally unused(program_);
+    for (int axis = 0; axis < 3; ++axis) {
       Dim3 block{};
       block[axis] = launch.cluster[axis];
-      if (block[axis] < (launch.grid_known ? launch.grid : grid_)[axis]) one(block);
+      if (block[axis] < (launch.grid_known ? launch.grid : grid_)[axis] && runner_.would_watch(block))
+        std::ignore = runner_.run(block, step_limit_, unused);
     }
   }
 
@@ -176,6 +179,7 @@ class GridSampler {
   int64_t step_limit_;
   int64_t bisect_until_ = 0;
   Sample taken_;
+  bool is_cheap_ = false;
 };
 
 struct Attempt {

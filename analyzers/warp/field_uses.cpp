@@ -13,12 +13,14 @@ struct Origin {
   bool scaled = false;    // a numeric field is in it, other than as a divisor
   bool varies = false;    // with the thread, the block or a loop
   bool iterates = false;  // with a loop
+  bool placed = false;    // with the thread, the block or loaded data
 
   void add(const Origin& other) {
     fields |= other.fields;
     scaled |= other.scaled;
     varies |= other.varies;
     iterates |= other.iterates;
+    placed |= other.placed;
   }
 };
 
@@ -69,7 +71,13 @@ void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed) {
       bounds(instruction.a, instruction.b);
       bounds(instruction.b, instruction.a);
     }
-    if (equality && fixed_a && constants[instruction.b] &&
+    // A loop that counts down from it.
+    const Reg counter = constants[instruction.a] ? instruction.b : instruction.a;
+    if (is_comparison(op) && (constants[instruction.a] || constants[instruction.b]) &&
+        origins[counter].iterates && !origins[counter].placed && origins[counter].fields.count() == 1) {
+      for_each_field(counter, [](FieldUse& use) { use.extent = true; });
+    }
+if (equality && fixed_a && constants[instruction.b] &&
         origins[instruction.a].fields.count() == 1) {
       for_each_field(instruction.a, [&](FieldUse& use) {
         if (use.tested_against.value_or(1) == 1) use.tested_against = constants[instruction.b];
@@ -89,7 +97,8 @@ void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed) {
         if (instruction.op == Op::Special) {
           const auto special = static_cast<SpecialRegister>(instruction.imm);
           origin.varies = special < SpecialRegister::BlockDim || special >= SpecialRegister::LaneId;
-          if (special < SpecialRegister::BlockDim) {
+          origin.placed = origin.varies;
+if (special < SpecialRegister::BlockDim) {
             (instruction.imm < 3 ? plan.uses_thread_idx
                                  : plan.uses_block_idx)[instruction.imm % 3] = true;
           }
@@ -103,7 +112,7 @@ void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed) {
           read_parameter(instruction, origin);
         } else {
           origin.varies = origins[instruction.a].varies;
-          origin.scaled = true;
+          origin.scaled = origin.placed = true;
         }
       }
       for (const Edge* edge : {&block.taken, &block.not_taken}) {

@@ -4,6 +4,7 @@ namespace warpsight {
 namespace {
 
 constexpr size_t kLeastRuns = 4;
+constexpr size_t kMostRuns = 1024;
 constexpr size_t kEnoughWords = 16'384;   // no further block is begun
 constexpr size_t kMostWords = 262'144;    // nor any further request taken
 constexpr int kRequestsAWarp = 32;        // shared among the accesses, though each gets two
@@ -33,15 +34,18 @@ GlobalRaceListener::GlobalRaceListener(const Observatory& at)
   turns_taken_ = std::max(2, kRequestsAWarp / 2 / std::max(stores, 1));
 }
 
-bool GlobalRaceListener::has_room() const {
-  return words_.size() < (runs_.size() < kLeastRuns ? kMostWords : kEnoughWords) &&
-         runs_.size() < UINT16_MAX;
+bool GlobalRaceListener::would_watch(const Dim3& block) const {
+  const Dim3& cluster = at_.facts.launch.cluster;
+  const bool near_first = block[0] / cluster[0] + block[1] / cluster[1] + block[2] / cluster[2] <= 1;
+  return words_.size() < (near_first || runs_.size() < kLeastRuns ? kMostWords : kEnoughWords) &&
+         runs_.size() < kMostRuns && !seen_.contains(block);
 }
 
 void GlobalRaceListener::on_start() {
   suspects_.clear();
-  watching_ = has_room() && seen_.insert(at_.faults.block(0)).second;
+  watching_ = would_watch(at_.faults.block(0));
   if (!watching_) return;
+  seen_.insert(at_.faults.block(0));
   Run& run = runs_.emplace_back();
   for (int rank = 0; rank < volume(at_.facts.launch.cluster); ++rank)
     run.blocks.push_back(at_.faults.block(rank));

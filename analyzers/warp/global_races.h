@@ -26,8 +26,7 @@ class GlobalRaceListener final : public Listener {
 
   // Two threads wrote one place, and only a plan for all stored values can tell if that is a race.
   bool wants_values() const { return wants_values_; }
-  // Blocks are run for its sake alone only while it has room for them.
-  bool has_room() const;
+  bool would_watch(const Dim3& block) const;  // the first of a cluster
 
  private:
   struct Mark {

@@ -402,7 +402,15 @@ void Machine::initialize_list(Term address, const clang::InitListExpr* list) {
       initialize_member(add(address, i * step), array->getElementType(), list->getInit(i));
     }
   } else if (const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl()) {
-    unsigned next = record->getNumBases();
+    unsigned next = 0;
+    for (const clang::CXXBaseSpecifier& base : record->bases()) {
+      const clang::CXXRecordDecl* parent = base.getType()->getAsCXXRecordDecl();
+      if (parent && next < list->getNumInits() && !base.isVirtual()) {
+        const auto offset = context_.getASTRecordLayout(record).getBaseClassOffset(parent);
+        initialize(add(address, offset.getQuantity()), list->getInit(next));
+      }
+      ++next;
+    }
     for (const clang::FieldDecl* field : record->fields()) {
       if (field->isUnnamedBitField() ||
           (record->isUnion() && field != list->getInitializedFieldInUnion()))

@@ -93,6 +93,7 @@ class Machine {
   // statements.cpp
   void execute(const clang::Stmt* statement);
   void declare(const clang::VarDecl* variable);
+  void bind(const clang::VarDecl* variable);
   void branch(Term test, const std::function<void()>& then, const std::function<void()>& otherwise);
   void run_switch(const clang::SwitchStmt* statement);
   void run_range_for(const clang::CXXForRangeStmt* statement);

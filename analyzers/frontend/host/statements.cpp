@@ -28,6 +28,16 @@ void Machine::branch(Term test, const std::function<void()>& then,
 }
 
 void Machine::declare(const clang::VarDecl* variable) {
+  bind(variable);
+  // A tuple's parts are references that calls of `get` give.
+  if (const auto* whole = dyn_cast<clang::DecompositionDecl>(variable)) {
+    for (const clang::BindingDecl* part : whole->bindings()) {
+      if (const clang::VarDecl* holder = part->getHoldingVar()) bind(holder);
+    }
+  }
+}
+
+void Machine::bind(const clang::VarDecl* variable) {
   if (variable->hasGlobalStorage()) return;
   const Expr* value = variable->getInit();
   if (variable->getType()->isReferenceType() && value) {
@@ -35,7 +45,10 @@ void Machine::declare(const clang::VarDecl* variable) {
     frame().variables[variable] = referent;
     return;
   }
-  const Term address = temporary(variable->getType(), variable->getNameAsString());
+  // Compilers build the variable that is returned in its final place, and some code relies on that.
+  const Term address = variable->isNRVOVariable() && frame().call && frame().result != 0
+                           ? frame().result
+                           : temporary(variable->getType(), variable->getNameAsString());
   frame().variables[variable] = address;
   if (!value) return;
   if (!variable->getType()->isScalarType()) return initialize(address, value);
@@ -206,7 +219,9 @@ void Machine::execute(const clang::Stmt* statement) {
         condition(choice->getCond()), [&] { execute(choice->getThen()); },
         [&] { execute(choice->getElse()); });
   } else if (const auto* exit = dyn_cast<clang::ReturnStmt>(statement)) {
-    initialize_member(frame().result, frame().function->getReturnType(), exit->getRetValue());
+    const clang::VarDecl* named = exit->getNRVOCandidate();
+    if (!named || !named->isNRVOVariable() || frame().variables[named] != frame().result)
+      initialize_member(frame().result, frame().function->getReturnType(), exit->getRetValue());
     memory_.leave(*frame().returns);
   } else if (const auto* counted = dyn_cast<clang::ForStmt>(statement)) {
     execute(counted->getInit());

@@ -31,8 +31,8 @@ namespace {
 using llvm::dyn_cast;
 using llvm::isa;
 
-// Sizes in IR instructions. Past the first, only calls that hold accesses are inlined: inlining
-// everything grows multi-limb arithmetic twenty-fold.
+// Sizes in IR instructions. Past the first, a call that only computes is inlined only if it
+// computes little: inlining everything grows multi-limb arithmetic twenty-fold.
 constexpr unsigned kInlineEverything = 8'000;
 constexpr unsigned kAlwaysInline = 60;
 constexpr unsigned kLargestFunction = 80'000;
@@ -93,6 +93,19 @@ bool touches_memory(const llvm::Function& function) {
                        return pointer ? !is_private_or_constant(pointer, true)
                                       : instruction.mayReadOrWriteMemory();
                      });
+}
+
+// A layout library's helpers are long too, but they only move small structs about, and vanish.
+bool computes_much(const llvm::Function& function) {
+  unsigned operations = 0;
+  for (const llvm::Instruction& step : llvm::instructions(function)) {
+    const auto* call = dyn_cast<llvm::CallBase>(&step);
+    const llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
+    if (callee && !callee->isDeclaration()) return true;
+    operations += step.isBinaryOp() || isa<llvm::PHINode>(step) ||
+                  (call && !isa<llvm::MemIntrinsic>(call) && !call->isLifetimeStartOrEnd());
+  }
+  return operations > kAlwaysInline / 2;
 }
 
 // The loads behind a value that is only printed or asserted are made all the same.
@@ -397,7 +410,8 @@ class Optimizer {
     bool inlined = false;
     for (llvm::CallBase* call : calls) {
       const unsigned added = flattened_[call->getCalledFunction()];
-      const bool optional = added > kAlwaysInline && stays_private(*call, false);
+      const bool optional = added > kAlwaysInline && stays_private(*call, false) &&
+                            computes_much(*call->getCalledFunction());
       llvm::InlineFunctionInfo info;
       if (size + added <= (optional ? kInlineEverything : kLargestFunction) &&
           llvm::InlineFunction(*call, info, false, nullptr, false).isSuccess()) {

@@ -193,7 +193,9 @@ void PtxTranslator::write_each(StringRef operand,
 }
 
 void translate_ptx(std::string_view text, std::span<PtxOperand> operands, Emitter& emitter) {
-  const std::string plain = plain_ptx(text);
+  const std::string plain = plain_ptx(text, [&](size_t index) {
+    return index < operands.size() ? emitter.value_of(operands[index].reg) : std::nullopt;
+  });
   PtxTranslator(operands, emitter).run(parse_ptx(plain));
 }
 

@@ -80,7 +80,8 @@ llvm::SmallVector<StringRef> elements(StringRef operand) {
   return names;
 }
 
-std::string plain_ptx(std::string_view text) {
+std::string plain_ptx(std::string_view text,
+                      llvm::function_ref<std::optional<uint64_t>(size_t)> constant) {
   // LLVM writes a literal brace or bar as $( $) $|.
   std::string plain;
   for (const StringRef line : llvm::split(text, '\n')) plain += line.split("//").first.str() + ' ';
@@ -90,6 +91,14 @@ std::string plain_ptx(std::string_view text) {
   for (size_t at = 0; (at = plain.find('$', at)) != std::string::npos; ++at) {
     const size_t which = StringRef("()|").find(plain[at + 1]);
     if (which != StringRef::npos) plain.replace(at, 2, 1, "{}|"[which]);
+    StringRef rest = StringRef(plain).substr(at + 1);
+    size_t operand = 0;
+    if (at < 2 || rest.consumeInteger(10, operand) ||
+        !(llvm::isAlnum(plain[at - 1]) || StringRef(plain).take_front(at).ends_with("::"))) {
+      continue;
+    }
+    if (const auto value = constant(operand))
+      plain.replace(at, plain.size() - rest.size() - at, std::to_string(*value));
   }
   return plain;
 }

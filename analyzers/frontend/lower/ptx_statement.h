@@ -34,8 +34,10 @@ struct PtxStatement {
 // The names in "{a, b}" or "a|b".
 llvm::SmallVector<llvm::StringRef> elements(llvm::StringRef operand);
 
-// An asm string as LLVM has it, without its comments and escapes.
-std::string plain_ptx(std::string_view text);
+// An asm string as LLVM has it, without its comments and escapes. An operand that is part of a
+// mnemonic, as in ".x$1", becomes the number that `constant` gives for it.
+std::string plain_ptx(std::string_view text,
+                      llvm::function_ref<std::optional<uint64_t>(size_t)> constant);
 std::vector<PtxStatement> parse_ptx(llvm::StringRef plain);
 
 }  // namespace warpsight
