@@ -116,12 +116,13 @@ bool toolkit_may_help(const UnitInput& input, const Parse& parse) {
 
 }  // namespace
 
-std::string instantiation_text(const std::vector<std::string>& names) {
+std::string instantiation_text(const std::vector<std::string>& names, const std::string& label) {
   std::string text = "\n\n";
   for (const std::string& name : names) {
     // A name comes from a profile or a setting: it may only ever be an expression.
-    if (name.find_first_of(";{}#\"\\/\n") == std::string::npos)
-      text += fmt::format("static_assert(sizeof(&{}));\n", name);
+    if ((name + label).find_first_of(";{}#\"\\/\n") == std::string::npos)
+      text +=
+          fmt::format("static_assert(sizeof(&{}), \"{}\");\n", name, label.empty() ? name : label);
   }
   return text;
 }

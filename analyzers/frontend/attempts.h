@@ -10,6 +10,8 @@ namespace warpsight {
     const UnitInput& input, const Target& gpu, const std::vector<std::string>& instantiations);
 
 // Source that makes Clang declare each of these instantiations.
-std::string instantiation_text(const std::vector<std::string>& names);
+// Each is labelled with its name, or with `label` if there is one.
+std::string instantiation_text(const std::vector<std::string>& names,
+                               const std::string& label = {});
 
 }  // namespace warpsight

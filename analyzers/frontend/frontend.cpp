@@ -10,6 +10,7 @@
 #include "analyzers/frontend/declarations.h"
 #include "analyzers/frontend/host/host.h"
 #include "analyzers/frontend/inactive.h"
+#include "analyzers/frontend/instantiations.h"
 #include "analyzers/frontend/lower/lower.h"
 #include "analyzers/frontend/missing_headers.h"
 #include "analyzers/frontend/recipes.h"
@@ -64,6 +65,7 @@ class ClangUnit : public ParsedUnit {
     contents_.host_faults = std::move(host.faults);
     contents_.report.memory_operations = std::move(host.memory_operations);
     contents_.report.external_calls = std::move(host.external_calls);
+    asked_ = instantiations_asked_for(*parse_);
     if (job.find_calls_of.empty()) list_functions();
     describe_file(input.files);
     if (!job_.unsaved.empty() && !kernels_.empty()) recipes_.emplace(input, *parse_);
@@ -134,6 +136,7 @@ class ClangUnit : public ParsedUnit {
     if (!source.symbol.empty()) {
       source.launches = std::move(launches_[source.symbol]);
       source.gaps = std::move(launch_gaps_[source.symbol]);
+      source.asked_as = asked_[source.symbol];
     }
     for (const ExternalCall& call : job_.callers) {
       if (call.symbol == source.symbol && kernel.declaration)
@@ -269,6 +272,7 @@ class ClangUnit : public ParsedUnit {
   std::vector<Kernel> kernels_;  // parallel to contents_.kernels
   std::map<std::string, std::vector<LaunchSite>> launches_;
   std::map<std::string, std::vector<Gap>> launch_gaps_;
+  std::map<std::string, std::vector<std::string>> asked_;
   std::string header_remedy_;
 };
 

@@ -25,7 +25,8 @@ struct KernelSource {
   bool assumed_instantiation = false;  // nothing instantiates the template, so we did
   bool visible_elsewhere = false;      // another file could launch it
   std::vector<LaunchSite> launches;
-  std::vector<Gap> gaps;  // in the search for its launches
+  std::vector<Gap> gaps;              // in the search for its launches
+  std::vector<std::string> asked_as;  // the names by which it was asked to be instantiated
 };
 
 struct UnitContents {

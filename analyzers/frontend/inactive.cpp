@@ -71,13 +71,15 @@ Words without_idle_calls(const Words& words) {
   return left;
 }
 
-// What is left without the conditions of `if` statements that only test, as those before a print do.
+// What is left without the conditions of `if` statements that only test, as those before a print
+// do.
 Words without_plain_tests(const Words& words) {
   Words left;
   for (size_t i = 0; i < words.size(); ++i) {
     size_t end = i + 1;
     bool acts = false;
-    for (int depth = 0; words[i] == "if" && end < words.size() && (end == i + 1 || depth > 0); ++end) {
+    for (int depth = 0; words[i] == "if" && end < words.size() && (end == i + 1 || depth > 0);
+         ++end) {
       depth += (words[end] == "(") - (words[end] == ")");
       acts |= words[end].contains("atomic") || words[end].contains("sync") || words[end] == "[";
     }

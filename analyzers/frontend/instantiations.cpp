@@ -1,7 +1,9 @@
 #include "analyzers/frontend/instantiations.h"
 
 #include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/SourceManager.h>
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <unordered_map>
 
@@ -31,6 +33,25 @@ std::string qualified_name(const clang::NamedDecl* declaration) {
   return name;
 }
 
+void collect_asked(const Parse& parse, const clang::DeclContext* scope,
+                   std::map<std::string, std::vector<std::string>>& asked) {
+  for (const clang::Decl* declaration : scope->noload_decls()) {
+    if (!parse.sources().isWrittenInMainFile(declaration->getLocation())) continue;
+    if (const auto* inner = llvm::dyn_cast<clang::NamespaceDecl>(declaration))
+      collect_asked(parse, inner, asked);
+    const auto* check = llvm::dyn_cast<clang::StaticAssertDecl>(declaration);
+    const auto* label =
+        llvm::dyn_cast_if_present<clang::StringLiteral>(check ? check->getMessage() : nullptr);
+    for (const clang::Stmt* part = label ? check->getAssertExpr() : nullptr; part;
+         part = part->children().empty() ? nullptr : *part->child_begin()) {
+      const auto* use = llvm::dyn_cast<clang::DeclRefExpr>(part);
+      const clang::FunctionDecl* function = use ? use->getDecl()->getAsFunction() : nullptr;
+      if (function && is_kernel(function))
+        asked[symbol_of(function)].push_back(label->getBytes().str());
+    }
+  }
+}
+
 // Empty if `name` lacks nothing that we could supply.
 std::string completed(const clang::FunctionTemplateDecl* kernel, const std::string& name) {
   std::vector<std::string> arguments = template_arguments(name);
@@ -40,6 +61,18 @@ std::string completed(const clang::FunctionTemplateDecl* kernel, const std::stri
     const auto* value = llvm::dyn_cast<clang::NonTypeTemplateParmDecl>(parameters.getParam(i));
     const clang::EnumDecl* enumeration = value ? value->getType()->getAsEnumDecl() : nullptr;
     const size_t number = arguments[i].find_last_not_of("-0123456789") + 1;
+    if (enumeration && !arguments[i].starts_with("(") && !llvm::isDigit(arguments[i].front())) {
+      // An enumerator needs no more of its scopes than the user cares to write.
+      const std::string_view own =
+          std::string_view(arguments[i]).substr(arguments[i].rfind(':') + 1);
+      for (const clang::EnumConstantDecl* enumerator : enumeration->enumerators()) {
+        if (enumerator->getName() != llvm::StringRef(own)) continue;
+        arguments[i] = "::" + qualified_name(enumerator);
+        changed = true;
+        break;
+      }
+      if (arguments[i].starts_with("::")) continue;
+    }
     if (!enumeration || number >= arguments[i].size() ||
         (number > 0 && arguments[i][number - 1] != ')'))
       continue;
@@ -50,13 +83,19 @@ std::string completed(const clang::FunctionTemplateDecl* kernel, const std::stri
   if (!changed) return {};
   // Within the kernel's namespaces, arguments that lost the same ones are found too.
   std::string text = instantiation_text(
-      {fmt::format("{}<{}>", kernel->getNameAsString(), fmt::join(arguments, ", "))});
+      {fmt::format("{}<{}>", kernel->getNameAsString(), fmt::join(arguments, ", "))}, name);
   for (const std::string& scope : scopes_of(kernel))
     text = fmt::format("\nnamespace {} {{{}}}\n", scope, text);
   return text;
 }
 
 }  // namespace
+
+std::map<std::string, std::vector<std::string>> instantiations_asked_for(const Parse& parse) {
+  std::map<std::string, std::vector<std::string>> asked;
+  collect_asked(parse, parse.context().getTranslationUnitDecl(), asked);
+  return asked;
+}
 
 std::string completed_instantiations(const Parse& parse, const std::vector<std::string>& names) {
   if (names.empty()) return {};

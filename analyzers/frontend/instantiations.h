@@ -12,4 +12,7 @@ namespace warpsight {
 // Text to append that instantiates those of `names` which `parse` lacks for such a reason.
 std::string completed_instantiations(const Parse& parse, const std::vector<std::string>& names);
 
+// By a kernel's symbol, the names that appended text asked for it by.
+std::map<std::string, std::vector<std::string>> instantiations_asked_for(const Parse& parse);
+
 }  // namespace warpsight

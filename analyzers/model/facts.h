@@ -86,6 +86,9 @@ enum class FaultKind : uint8_t {
   Deadlock,
   ArrivedTwice,  // `thread` comes to the named barrier `address` again, after `other_site`
   Overtaken,     // the mbarrier `address` can get two phases ahead of the wait at `site`
+  // Which phase of the barrier `address` the arrival at `site` counts for depends on timing, since
+  // nothing puts it after the one at `other_site`.
+  UnsettledPhase,
 };
 
 enum class Cause : uint8_t {

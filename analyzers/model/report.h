@@ -209,6 +209,8 @@ struct FileReport {
 
   // Stated launches that name a kernel here but cannot apply, such as an unknown argument.
   std::vector<std::string> usage_errors;
+  // Names of stated launches that only the compiler could match to a kernel, as with enumerators.
+  std::vector<std::string> resolved_names;
 
   std::vector<Gap> gaps;  // those of no one kernel
 
@@ -219,6 +221,6 @@ struct FileReport {
 BOOST_DESCRIBE_STRUCT(FileReport, (),
                       (file, errors, missing_includes, dependencies, used_toolkit, kernels,
                        device_functions, memory_operations, host_findings, wants_callers_of,
-                       external_calls, usage_errors, gaps, needed_arch, needed_for))
+                       external_calls, usage_errors, resolved_names, gaps, needed_arch, needed_for))
 
 }  // namespace warpsight

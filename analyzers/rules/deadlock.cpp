@@ -33,9 +33,9 @@ Words why_not(const KernelFacts& kernel, const Fault& fault) {
         "make expect_tx equal the bytes that the copies bring"};
   }
   if (fault.value == 0) {
-    return {
-        fmt::format("{}, which needs {} and gets none", phase, format_count(fault.limit, "arrival")),
-        "check the wait's parity, and that each wait has arrivals to end it"};
+    return {fmt::format("{}, which needs {} and gets none", phase,
+                        format_count(fault.limit, "arrival")),
+            "check the wait's parity, and that each wait has arrivals to end it"};
   }
   return {fmt::format("{}, which gets {} of its {}", phase, fault.value,
                       format_count(fault.limit, "arrival")),
@@ -53,8 +53,9 @@ void check_deadlock(const KernelFacts& kernel, Findings& findings) {
     Words words = why_not(kernel, fault);
     words.problem = fmt::format("{} waits for ever for {}", who(fault), words.problem);
     // The hardware may release a barrier whose missing threads have left.
-    Finding finding = story_at(
-        kernel, fault.site, fault.cause == Cause::Exited ? Severity::Warning : Severity::Error, std::move(words));
+    Finding finding = story_at(kernel, fault.site,
+                               fault.cause == Cause::Exited ? Severity::Warning : Severity::Error,
+                               std::move(words));
     for (size_t i = 0; i < std::min(fault.waits.size(), kMostOtherWaits); ++i)
       relate(kernel, fault.waits[i], "other threads wait here", finding);
     if (fault.other_site != kNone)
@@ -76,6 +77,21 @@ void check_deadlock(const KernelFacts& kernel, Findings& findings) {
   if (!faults_of(kernel, FaultKind::Race).empty() ||
       !faults_of(kernel, FaultKind::Deadlock).empty())
     return;
+  for (const Fault& fault : faults_of(kernel, FaultKind::UnsettledPhase)) {
+    Finding finding = story_at(
+        kernel, fault.site, Severity::Warning,
+        {fmt::format(
+             "{} can reach {} before or after what {} does to it, so timing decides which phase "
+             "each counts for",
+             who(fault),
+             fault.cause == Cause::Mbarrier
+                 ? "the mbarrier at " + shared_name(kernel, fault.address)
+                 : fmt::format("named barrier {}", fault.address),
+             line_name(kernel, fault.other_site, fault.site)),
+         "make its count cover all who take part, or give each group a barrier of its own"});
+    relate(kernel, fault.other_site, "the other arrival", finding);
+    findings.push_back(std::move(finding));
+  }
   for (const Fault& fault : faults_of(kernel, FaultKind::Overtaken)) {
     findings.push_back(story_at(
         kernel, fault.site, Severity::Hint,

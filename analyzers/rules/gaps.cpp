@@ -77,8 +77,9 @@ void add_unconfirmed(const KernelFacts& kernel, std::span<const Finding> finding
   for (const LaunchFacts& run : kernel.runs_with_faults()) {
     for (const Fault& fault : run.faults) {
       const Site& site = kernel.program.sites[fault.site];
-      const bool only_hints =
-          fault.kind == FaultKind::NoProxyFence || fault.kind == FaultKind::Overtaken;
+      const bool only_hints = fault.kind == FaultKind::NoProxyFence ||
+                              fault.kind == FaultKind::Overtaken ||
+                              fault.kind == FaultKind::UnsettledPhase;
       if (reported.contains(site.range) || reported.contains(home_of(kernel, fault.site)) ||
           is_librarys_own(kernel, fault) || only_hints || fault.guessed) {
         continue;

@@ -61,7 +61,8 @@ void check_global_race(const KernelFacts& kernel, Findings& findings) {
     }
     reported.push_back(pair);
     const bool sure = kernel.launch.assumptions.empty() && !race.same_warp;
-    Finding finding = story_at(kernel, race.site, sure ? Severity::Error : Severity::Warning, tell(kernel, race));
+    Finding finding =
+        story_at(kernel, race.site, sure ? Severity::Error : Severity::Warning, tell(kernel, race));
     // With no launch in sight, it may well be meant for one block.
     if (kernel.site.origin == LaunchOrigin::Assumed) finding.severity = Severity::Hint;
     relate(kernel, race.other_site, "the other access", finding);

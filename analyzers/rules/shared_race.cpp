@@ -153,8 +153,8 @@ void check_shared_race(const KernelFacts& kernel, Findings& findings) {
   });
   std::vector<std::pair<SourceRange, SourceRange>> reported;
   for (const Fault& race : races) {
-    const std::pair<SourceRange, SourceRange> pair = std::minmax(
-        home_of(kernel, race.site), home_of(kernel, race.other_site));
+    const std::pair<SourceRange, SourceRange> pair =
+        std::minmax(home_of(kernel, race.site), home_of(kernel, race.other_site));
     if (is_librarys_own(kernel, race) || std::ranges::count(reported, pair) > 0) continue;
     reported.push_back(pair);
     if (race.cause == Cause::NotInitialized) {
@@ -163,22 +163,22 @@ void check_shared_race(const KernelFacts& kernel, Findings& findings) {
     }
     Finding finding =
         story_at(kernel, race.site, race.same_warp ? Severity::Warning : Severity::Error,
-                    tell(kernel, race));
+                 tell(kernel, race));
     if (finding.severity == Severity::Hint && holds_for_any_block(kernel, race))
       finding.severity = Severity::Warning;
-relate(kernel, race.other_site, "the other access", finding);
+    relate(kernel, race.other_site, "the other access", finding);
     propose(kernel, races, race, finding);
     findings.push_back(std::move(finding));
   }
 
   for (const Fault& fault : faults_of(kernel, FaultKind::BlockGone)) {
-    findings.push_back(story_at(
-        kernel, fault.site, Severity::Error,
-        {fmt::format("in {}, {} {} the shared memory of {}, which may have ended by then",
-                     block_name(kernel, fault.thread), actor_name(kernel, fault.thread, 0),
-                     action_of(kernel.program.accesses[fault.access].kind),
-                     block_name(kernel, fault.other)),
-         "synchronise the cluster before any of its blocks ends"}));
+    findings.push_back(
+        story_at(kernel, fault.site, Severity::Error,
+                 {fmt::format("in {}, {} {} the shared memory of {}, which may have ended by then",
+                              block_name(kernel, fault.thread), actor_name(kernel, fault.thread, 0),
+                              action_of(kernel.program.accesses[fault.access].kind),
+                              block_name(kernel, fault.other)),
+                  "synchronise the cluster before any of its blocks ends"}));
   }
   for (const Fault& fault : faults_of(kernel, FaultKind::NoProxyFence)) {
     if (!races.empty()) break;

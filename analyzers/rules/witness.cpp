@@ -98,7 +98,9 @@ const SourceRange& home_of(const KernelFacts& kernel, int site) {
            access.footprint == Footprint::Lanes;
   });
   const auto own = std::ranges::find(place.frames, kernel.range.file, &SourceRange::file);
-  return ordinary || place.range.file == kernel.range.file || own == place.frames.end() ? place.range : *own;
+  return ordinary || place.range.file == kernel.range.file || own == place.frames.end()
+             ? place.range
+             : *own;
 }
 
 Finding story_at(const KernelFacts& kernel, int site, Severity severity, Words words) {
@@ -106,7 +108,8 @@ Finding story_at(const KernelFacts& kernel, int site, Severity severity, Words w
   const SourceRange& home = home_of(kernel, site);
   const auto frame = std::ranges::find(finding.related, home, &RelatedLocation::range);
   if (frame == finding.related.end() || home == finding.range) return finding;
-  for (auto inner = finding.related.begin(); inner != frame; ++inner) inner->message = "in this helper";
+  for (auto inner = finding.related.begin(); inner != frame; ++inner)
+    inner->message = "in this helper";
   *frame = {std::exchange(finding.range, home), "in this helper"};
   return finding;
 }

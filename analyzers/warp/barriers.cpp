@@ -25,6 +25,29 @@ bool Barriers::is_sure(const Instruction& instruction, const Warp& warp, LaneMas
   return !ordering_.is_lost();
 }
 
+// One schedule speaks for all only if an arrival counts for the same phase in each.
+void Barriers::note_arrival(Arrivals& arrivals, const Waiter& arrival, const Warp& warp,
+                            LaneMask lanes, Fault if_unsettled) {
+  const Touch here = ordering_.touch(warp, std::countr_zero(lanes));
+  for (const Waiter& earlier : arrivals.before) {
+    const bool own =
+        earlier.touch.channel == Channel::Plain && ordering_.warp_of(earlier.touch) == warp.id;
+    if (own || unmodelled_ || ordering_.is_before(earlier.touch, here)) continue;
+    if_unsettled.kind = FaultKind::UnsettledPhase;
+    if_unsettled.site = arrival.site;
+    if_unsettled.other_site = earlier.site;
+    if_unsettled.thread = at_.faults.thread(here.thread, here.rank);
+    if_unsettled.turn = warp.turn();
+    at_.faults.add(if_unsettled);
+    at_.faults.gap(
+        GapKind::RaceCheck, arrival.site,
+        "which phase of its barrier this counts for depends on timing, and one order was judged");
+    break;
+  }
+  arrivals.now.push_back(arrival);
+  arrivals.now.back().touch.loads = true;
+}
+
 bool Barriers::operate(const Instruction& instruction, Warp& warp, LaneMask lanes) {
   if (!is_sure(instruction, warp, lanes)) {
     if (instruction.dst != 0) warp.registers[instruction.dst].fill(1);
@@ -80,6 +103,7 @@ void Barriers::open_if_due(const Place& place, Gate& gate) {
     return;
   gate.clock.raise(gate.agent, static_cast<uint32_t>(gate.openings.size() + 1));
   gate.openings.push_back(std::exchange(gate.clock, {}));
+  gate.arrivals.end_phase();
   for (int warp = 0; warp < std::ssize(gate.arrived); ++warp) {
     if ((ordering_.live(warp) & ~gate.arrived[warp]) == 0) gate.arrived[warp] = 0;
     if (gate.arrived[warp] != 0) ++gate.awaited[warp];
@@ -108,6 +132,10 @@ void Barriers::arrive_at_gate(const Instruction& instruction, const Warp& warp, 
     return give_up(instruction.site, "this barrier's count is upset");
   }
   at.expected = to_signed(warp.registers[instruction.b].lanes[std::countr_zero(lanes)], 32);
+  if (at.expected != 0) {
+    note_arrival(at.arrivals, {ordering_.touch(warp, std::countr_zero(lanes)), instruction.site},
+                 warp, lanes, {.address = place.second, .cause = Cause::NamedBarrier});
+  }
   at.arrived[warp.id] |= lanes;
   at.awaited[warp.id] = at.openings.size() + 1;
   at.sites[warp.id] = instruction.site;
@@ -138,7 +166,8 @@ std::optional<Fault> Barriers::describe_wait(const Warp& warp) {
     const Place place = gate_place(wait, warp, lanes);
     const Gate& at = gate(place);
     for (int other = 0; other < std::ssize(at.arrived); ++other) {
-      if (place != kClusterGate && at.arrived[other] != 0 && (ordering_.live(other) & ~at.arrived[other]) != 0)
+      if (place != kClusterGate && at.arrived[other] != 0 &&
+          (ordering_.live(other) & ~at.arrived[other]) != 0)
         return std::nullopt;
     }
     const int64_t live = threads_at(place, at, true);

@@ -41,6 +41,14 @@ class Barriers {
     int site = 0;
   };
 
+  // Who has come to a barrier in this phase, and who came in the one before.
+  struct Arrivals {
+    std::vector<Waiter> now;
+    std::vector<Waiter> before;
+
+    void end_phase() { before = std::exchange(now, {}); }
+  };
+
   struct Mbarrier {
     uint64_t address = 0;
     uint16_t agent = 0;  // whose time is the number of phases that have ended
@@ -54,8 +62,9 @@ class Barriers {
     bool has_unknown_copy = false;
     int last_site = kNone;
     Clock clock;
-    std::vector<Clock> phases;     // as each ended
-    std::vector<Waiter> waiters;   // who has waited for the last of them
+    std::vector<Clock> phases;    // as each ended
+    std::vector<Waiter> waiters;  // who has waited for the last of them
+    Arrivals arrivals;
     std::map<int, size_t> polled;  // by warp: how many phases its last failed poll wanted
   };
 
@@ -67,12 +76,15 @@ class Barriers {
     std::vector<int> sites;         // by warp: of that arrival
     Clock clock;
     std::vector<Clock> openings;
+    Arrivals arrivals;
   };
 
   using Place = std::pair<int, uint64_t>;  // a rank, and an address or a gate's number
   static constexpr Place kClusterGate{kNone, 0};
 
   bool is_sure(const Instruction& instruction, const Warp& warp, LaneMask lanes);
+  void note_arrival(Arrivals& arrivals, const Waiter& arrival, const Warp& warp, LaneMask lanes,
+                    Fault if_unsettled);
   std::optional<Place> place_of(uint64_t address, int own_rank, int site);
   Mbarrier& mbarrier(const Place& place);
   Mbarrier& use(const Place& place, const Warp& warp, int lane, int site);

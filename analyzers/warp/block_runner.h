@@ -37,7 +37,9 @@ class BlockRunner {
   bool runs_every_warp() const { return detail_.every_warp; }
   bool wants_values() const;  // only a plan for all stored values can judge what it has seen
   // Whether running it could show a race on global memory.
-  bool would_watch(const Dim3& block) const { return global_races_ && global_races_->would_watch(block); }
+  bool would_watch(const Dim3& block) const {
+    return global_races_ && global_races_->would_watch(block);
+  }
 
  private:
   void start(const Dim3& block, Tally& tally);

@@ -128,7 +128,8 @@ class GridSampler {
     for (int axis = 0; axis < 3; ++axis) {
       Dim3 block{};
       block[axis] = launch.cluster[axis];
-      if (block[axis] < (launch.grid_known ? launch.grid : grid_)[axis] && runner_.would_watch(block))
+      if (block[axis] < (launch.grid_known ? launch.grid : grid_)[axis] &&
+          runner_.would_watch(block))
         std::ignore = runner_.run(block, step_limit_, unused);
     }
   }

@@ -74,10 +74,11 @@ void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed) {
     // A loop that counts down from it.
     const Reg counter = constants[instruction.a] ? instruction.b : instruction.a;
     if (is_comparison(op) && (constants[instruction.a] || constants[instruction.b]) &&
-        origins[counter].iterates && !origins[counter].placed && origins[counter].fields.count() == 1) {
+        origins[counter].iterates && !origins[counter].placed &&
+        origins[counter].fields.count() == 1) {
       for_each_field(counter, [](FieldUse& use) { use.extent = true; });
     }
-if (equality && fixed_a && constants[instruction.b] &&
+    if (equality && fixed_a && constants[instruction.b] &&
         origins[instruction.a].fields.count() == 1) {
       for_each_field(instruction.a, [&](FieldUse& use) {
         if (use.tested_against.value_or(1) == 1) use.tested_against = constants[instruction.b];
@@ -98,7 +99,7 @@ if (equality && fixed_a && constants[instruction.b] &&
           const auto special = static_cast<SpecialRegister>(instruction.imm);
           origin.varies = special < SpecialRegister::BlockDim || special >= SpecialRegister::LaneId;
           origin.placed = origin.varies;
-if (special < SpecialRegister::BlockDim) {
+          if (special < SpecialRegister::BlockDim) {
             (instruction.imm < 3 ? plan.uses_thread_idx
                                  : plan.uses_block_idx)[instruction.imm % 3] = true;
           }

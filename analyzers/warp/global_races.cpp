@@ -36,7 +36,8 @@ GlobalRaceListener::GlobalRaceListener(const Observatory& at)
 
 bool GlobalRaceListener::would_watch(const Dim3& block) const {
   const Dim3& cluster = at_.facts.launch.cluster;
-  const bool near_first = block[0] / cluster[0] + block[1] / cluster[1] + block[2] / cluster[2] <= 1;
+  const bool near_first =
+      block[0] / cluster[0] + block[1] / cluster[1] + block[2] / cluster[2] <= 1;
   return words_.size() < (near_first || runs_.size() < kLeastRuns ? kMostWords : kEnoughWords) &&
          runs_.size() < kMostRuns && !seen_.contains(block);
 }

@@ -80,6 +80,7 @@ void Barriers::initialize(const Instruction& instruction, const Warp& warp, Lane
     barrier.has_unknown_copy = false;
     barrier.last_site = instruction.site;
     barrier.waiters.clear();
+    barrier.arrivals = {};
   });
 }
 
@@ -102,6 +103,7 @@ void Barriers::end_phase_if_due(Mbarrier& barrier) {
   }
   barrier.clock.raise(barrier.agent, static_cast<uint32_t>(barrier.phases.size() + 1));
   barrier.phases.push_back(barrier.clock);
+  barrier.arrivals.end_phase();
   barrier.expected -= std::exchange(barrier.dropped, 0);
   barrier.arrived = 0;
   ++changes_;
@@ -117,6 +119,10 @@ void Barriers::arrive(const Instruction& instruction, Warp& warp, LaneMask lanes
   const auto arrive_at = [&](const Place& place, LaneMask group, int first) {
     Mbarrier& barrier = use(place, warp, first, instruction.site);
     const int64_t each = to_signed(count.lanes[first], 32);
+    const Waiter arrival{ordering_.touch(warp, first), instruction.site};
+    note_arrival(barrier.arrivals, arrival, warp, group,
+                 {.address = barrier.address, .cause = Cause::Mbarrier});
+    if (each == 0 && operation.channel == Channel::Plain) barrier.arrivals.now.pop_back();
     if (each != 0 || operation.channel != Channel::Plain) {
       ordering_.release(warp.id, group, barrier.clock,
                         operation.relaxed || operation.channel != Channel::Plain);
@@ -150,6 +156,8 @@ void Barriers::credit(const Warp& warp, int lane, int site, uint64_t address, in
   Mbarrier& barrier = use(*place, warp, lane, site);
   touch.agent = barrier.agent;
   touch.time = static_cast<uint32_t>(barrier.phases.size() + 1);
+  note_arrival(barrier.arrivals, {touch, site}, warp, 1U << lane,
+               {.address = barrier.address, .cause = Cause::Mbarrier});
   barrier.bytes -= bytes.value_or(0);
   barrier.has_unknown_copy |= !bytes;
   ++changes_;

@@ -32,7 +32,8 @@ struct Stated {
   StatedResources resources;
 };
 
-std::vector<Stated> match_stated(const Job& job, const std::vector<KernelSource>& kernels) {
+std::vector<Stated> match_stated(const Job& job, UnitContents& contents) {
+  const std::vector<KernelSource>& kernels = contents.kernels;
   std::vector<Stated> stated(kernels.size());
   if (job.launches.empty() && job.resources.empty()) return stated;
   std::vector<std::string> symbols;
@@ -42,8 +43,14 @@ std::vector<Stated> match_stated(const Job& job, const std::vector<KernelSource>
   const KernelIndex index(symbols);
   for (const StatedLaunch& launch : job.launches) {
     const bool user = launch.origin == LaunchOrigin::User;
-    const std::vector<size_t> matches =
+    std::vector<size_t> matches =
         index.match(launch.kernel, user ? NameSource::Program : NameSource::Profiler);
+    const std::string spelling = user && matches.empty() ? source_spelling(launch.kernel) : "";
+    for (size_t i = 0; i < kernels.size() && !spelling.empty(); ++i) {
+      if (std::ranges::count(kernels[i].asked_as, spelling) == 0) continue;
+      matches.push_back(i);
+      contents.report.resolved_names.push_back(launch.kernel);
+    }
     if (!user && matches.size() != 1) continue;
     for (const size_t match : matches) stated[match].launches.push_back(&launch);
   }
@@ -102,7 +109,7 @@ class UnitAnalysis {
         gpu_(gpu),
         unit_(unit),
         contents_(unit.contents()),
-        stated_(match_stated(job_, contents_.kernels)),
+        stated_(match_stated(job_, contents_)),
         needed_(gpu) {}
 
   FileReport run(const KernelFilter& wanted) {

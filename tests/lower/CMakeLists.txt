@@ -1,1 +1,1 @@
-warpsight_tests(DEPENDS ws_frontend dep_clang)
+warpsight_tests(DEPENDS ws_frontend ws_warp dep_clang)

@@ -36,7 +36,7 @@ std::optional<Term> Machine::encode_tensor_map(const clang::CallExpr* call) {
   const Term map = value_of(0);
   const uint64_t type = terms_.value(value_of(1)).value_or(std::size(kElementBytes));
   const uint64_t rank = terms_.value(value_of(2)).value_or(0);
-const Term box = value_of(6);
+  const Term box = value_of(6);
   const Term strides = value_of(7);
   zero(map, type_of(0)->getPointeeType());
   if (type < std::size(kElementBytes) && rank >= 1 && rank <= kMostRank) {
@@ -52,7 +52,7 @@ const Term box = value_of(6);
       const Term rounded_up = terms_.make(Op::Add, 64, at(box), add(stride, -1));
       bytes = terms_.make(Op::Mul, 64, bytes, terms_.make(Op::UDiv, 64, rounded_up, stride));
     }
-// A box of made-up size would make up a deadlock.
+    // A box of made-up size would make up a deadlock.
     if (const auto known = terms_.value(bytes))
       store(map, context_.LongTy, number(kTensorMapMark | (*known & low_bits(32))));
   }

@@ -10,7 +10,6 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/NVPTXAddrSpace.h>
-#include <llvm/Support/FileSystem.h> // TEMP
 #include <llvm/Support/Path.h>
 
 #include "analyzers/frontend/lower/ptx_table.h"
@@ -134,8 +133,7 @@ bool is_window_offset(const llvm::User& user) {
 }  // namespace
 
 void translate(llvm::Function& kernel, const SourceFacts& source, KernelProgram& program) {
-  if (getenv("DUMPIR")) { std::error_code ec; llvm::raw_fd_ostream o(getenv("DUMPIR"), ec, llvm::sys::fs::OF_Append); kernel.print(o); } // TEMP
-Translator(kernel, source, program).run();
+  Translator(kernel, source, program).run();
 }
 
 Translator::Translator(llvm::Function& kernel, const SourceFacts& source, KernelProgram& program)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "analyzers/compile/files.h"
 #include "analyzers/gpu/gpu.h"
@@ -35,9 +36,10 @@ std::string no_such_kernel(const std::string& name, const std::vector<KernelRepo
   return kernels.size() > kMaxListed ? text + ", ..." : text;
 }
 
-void report_unmatched_launches(const CheckScope& scope, const Settings& settings, Report& report) {
+void report_unmatched_launches(const CheckScope& scope, const Settings& settings,
+                               const std::set<std::string>& resolved, Report& report) {
   for (const std::string& name : scope.launched) {
-    if (names_a_kernel(name, report.kernels)) continue;
+    if (resolved.contains(name) || names_a_kernel(name, report.kernels)) continue;
     report.usage_errors.push_back("a stated launch " + no_such_kernel(name, report.kernels));
   }
   // In a part of the project, a table may well be for a kernel elsewhere.
@@ -88,14 +90,16 @@ Report conclude(Answers answers, const Settings& settings, const Profiles& profi
                 .arch_is_default = answers.scope.arch_is_default,
                 .dependencies = std::move(answers.searched)};
   describe_default_targets(answers, report);
+  std::set<std::string> resolved;
   for (const UnitAnswer& unit : answers.units) {
+    resolved.insert(unit.report.resolved_names.begin(), unit.report.resolved_names.end());
     std::ranges::copy(unit.notes, std::back_inserter(report.notes));
     std::ranges::copy(unit.report.usage_errors, std::back_inserter(report.usage_errors));
   }
   const bool whole = answers.is_whole();
   std::vector<Finding> host_findings =
       merge_answers(std::move(answers.units), answers.scope.sources, report);
-  if (whole) report_unmatched_launches(answers.scope, settings, report);
+  if (whole) report_unmatched_launches(answers.scope, settings, resolved, report);
 
   report.links = link_profiles(profiles, report.kernels, [&](const std::string& path) {
     const bool readable = unsaved.contains(path) || files::is_readable(path, readable_roots);
