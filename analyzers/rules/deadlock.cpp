@@ -79,7 +79,7 @@ void check_deadlock(const KernelFacts& kernel, Findings& findings) {
     return;
   for (const Fault& fault : faults_of(kernel, FaultKind::UnsettledPhase)) {
     Finding finding = story_at(
-        kernel, fault.site, Severity::Warning,
+        kernel, fault.site, Severity::Hint,
         {fmt::format(
              "{} can reach {} before or after what {} does to it, so timing decides which phase "
              "each counts for",

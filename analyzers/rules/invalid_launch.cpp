@@ -133,11 +133,11 @@ Refusal cooperative_error(const KernelFacts& kernel) {
   if (barrier != kNone && kernel.site.cooperative == false) {
     const auto runs = [&](const LaunchFacts& run) {
       for (size_t i = 0; i < run.blocks.size(); ++i) {
-        const auto& work = kernel.program.blocks[i].work;
-        const auto is_it = [&](const Work& part) {
-          return kernel.program.sites[part.site].range == kernel.program.sites[barrier].range;
+        const auto is_it = [](const Instruction& step) {
+          return step.op == Op::Sync && decoded(step.imm).action == Action::GridBarrier;
         };
-        if (run.blocks[i].runs > 0 && std::ranges::any_of(work, is_it)) return true;
+        if (run.blocks[i].runs > 0 && std::ranges::any_of(kernel.program.blocks[i].code, is_it))
+          return true;
       }
       return false;
     };

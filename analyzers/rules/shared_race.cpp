@@ -152,6 +152,7 @@ void check_shared_race(const KernelFacts& kernel, Findings& findings) {
     return std::tuple(race.same_warp, race.access, race.other_access);
   });
   std::vector<std::pair<SourceRange, SourceRange>> reported;
+  std::map<SourceRange, size_t> by_copy;
   for (const Fault& race : races) {
     const std::pair<SourceRange, SourceRange> pair =
         std::minmax(home_of(kernel, race.site), home_of(kernel, race.other_site));
@@ -159,6 +160,16 @@ void check_shared_race(const KernelFacts& kernel, Findings& findings) {
     reported.push_back(pair);
     if (race.cause == Cause::NotInitialized) {
       findings.push_back(early_use(kernel, race));
+      continue;
+    }
+    // One missing wait makes everything that touches the buffer race.
+    const bool in_flight = race.cause != Cause::None;
+    const auto [first, is_new] =
+        in_flight ? by_copy.try_emplace(home_of(kernel, race.other_site), findings.size())
+                  : std::pair(by_copy.end(), true);
+    if (!is_new) {
+      findings[first->second].related.push_back(
+          {home_of(kernel, race.site), "this races with it too"});
       continue;
     }
     Finding finding =

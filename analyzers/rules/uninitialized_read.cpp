@@ -25,7 +25,11 @@ bool has_other_cause(const KernelFacts& kernel, const Fault& read) {
 
 void check_uninitialized_read(const KernelFacts& kernel, Findings& findings) {
   for (const Fault& fault : faults_of(kernel, FaultKind::Unwritten)) {
-    if (has_other_cause(kernel, fault)) continue;
+    // Made-up sizes can spread a tile's rows further apart than its writes reach.
+    const bool shifted =
+        region_of(fault.address) == kSharedRegion &&
+        (kernel.runs_with_faults().front().accesses[fault.access].taint & kStandIn) != 0;
+    if (shifted || has_other_cause(kernel, fault)) continue;
     const MemoryAccess& access = kernel.program.accesses[fault.access];
     const auto buffer = kernel.site.buffers.find(region_of(fault.address));
     const bool global = buffer != kernel.site.buffers.end();

@@ -127,15 +127,19 @@ std::string element_name(const KernelFacts& kernel, const MemoryAccess& access, 
                                    ? shared_object_at(program, address)
                                    : nullptr;
   if (!holder) {
+    // Several arguments may point into one allocation, so the nearest before it is meant.
     std::string name;
-    for (size_t i = 0; i < program.fields.size() && name.empty(); ++i) {
-      if (program.fields[i].kind == ValueKind::Pointer && region_of(address) >= kFirstHostRegion &&
-          region_of(kernel.launch.arguments[i].value) == region_of(address)) {
-        name = fmt::format(" of `{}`", program.fields[i].name);
-        address -= offset_of(kernel.launch.arguments[i].value);
+    int64_t offset = offset_of(address);
+    for (size_t i = 0; i < program.fields.size() && region_of(address) >= kFirstHostRegion; ++i) {
+      const uint64_t start = kernel.launch.arguments[i].value;
+      if (program.fields[i].kind != ValueKind::Pointer || region_of(start) != region_of(address) ||
+          start > address || (!name.empty() && static_cast<int64_t>(address - start) >= offset)) {
+        continue;
       }
+      name = fmt::format(" of `{}`", program.fields[i].name);
+      offset = static_cast<int64_t>(address - start);
     }
-    return fmt::format("byte {}{}", offset_of(address), name);
+    return fmt::format("byte {}{}", offset, name);
   }
   const MemoryObject& object = *holder;
   const auto offset = static_cast<int64_t>(address - object.address);

@@ -6,7 +6,7 @@ namespace warpsight {
 void Barriers::start() {
   mbarriers_.clear();
   gates_.clear();
-  unmodelled_ = false;
+  unmodelled_ = guessed_ = false;
 }
 
 void Barriers::give_up(int site, std::string_view why) {
@@ -27,25 +27,41 @@ bool Barriers::is_sure(const Instruction& instruction, const Warp& warp, LaneMas
 
 // One schedule speaks for all only if an arrival counts for the same phase in each.
 void Barriers::note_arrival(Arrivals& arrivals, const Waiter& arrival, const Warp& warp,
-                            LaneMask lanes, Fault if_unsettled) {
+                            LaneMask lanes, std::optional<Fault> if_unsettled) {
   const Touch here = ordering_.touch(warp, std::countr_zero(lanes));
-  for (const Waiter& earlier : arrivals.before) {
+  const bool is_first = arrivals.ended.size() == arrivals.first || !if_unsettled;
+  for (const Waiter& earlier : is_first ? std::span<const Waiter>{} : arrivals.ended.back().came) {
     const bool own =
         earlier.touch.channel == Channel::Plain && ordering_.warp_of(earlier.touch) == warp.id;
     if (own || unmodelled_ || ordering_.is_before(earlier.touch, here)) continue;
-    if_unsettled.kind = FaultKind::UnsettledPhase;
-    if_unsettled.site = arrival.site;
-    if_unsettled.other_site = earlier.site;
-    if_unsettled.thread = at_.faults.thread(here.thread, here.rank);
-    if_unsettled.turn = warp.turn();
-    at_.faults.add(if_unsettled);
+    if_unsettled->kind = FaultKind::UnsettledPhase;
+    if_unsettled->site = arrival.site;
+    if_unsettled->other_site = earlier.site;
+    if_unsettled->thread = at_.faults.thread(here.thread, here.rank);
+    if_unsettled->turn = warp.turn();
+    at_.faults.add(*if_unsettled);
     at_.faults.gap(
         GapKind::RaceCheck, arrival.site,
         "which phase of its barrier this counts for depends on timing, and one order was judged");
     break;
   }
-  arrivals.now.push_back(arrival);
-  arrivals.now.back().touch.loads = true;
+  arrivals.now.came.push_back(arrival);
+  arrivals.now.came.back().touch.loads = true;
+}
+
+// A thread knows that a phase has ended if it was told, or if it comes after all who arrived.
+size_t Barriers::phases_known(const Arrivals& arrivals, uint16_t agent, const Warp& warp,
+                              LaneMask lanes) const {
+  const Touch here = ordering_.touch(warp, std::countr_zero(lanes));
+  const auto is_before = [&](const Waiter& arrival) {
+    return ordering_.is_before(arrival.touch, here);
+  };
+  size_t known = std::max<size_t>(ordering_.known(warp, lanes, agent), arrivals.first);
+  while (known < arrivals.ended.size() && !arrivals.ended[known].deferred &&
+         std::ranges::all_of(arrivals.ended[known].came, is_before)) {
+    ++known;
+  }
+  return known;
 }
 
 bool Barriers::operate(const Instruction& instruction, Warp& warp, LaneMask lanes) {
@@ -101,6 +117,11 @@ void Barriers::open_if_due(const Place& place, Gate& gate) {
   if (threads == 0 ||
       threads < (gate.expected != 0 ? gate.expected : threads_at(place, gate, true)))
     return;
+  // A gate for all has waited for those who left, too.
+  for (int warp = 0; gate.expected == 0 && warp < std::ssize(gate.arrived); ++warp) {
+    const bool its_own = place == kClusterGate || warp / ordering_.warps_per_block() == place.first;
+    if (its_own && ordering_.live(warp) == 0) ordering_.release(warp, kAllLanes, gate.clock);
+  }
   gate.clock.raise(gate.agent, static_cast<uint32_t>(gate.openings.size() + 1));
   gate.openings.push_back(std::exchange(gate.clock, {}));
   gate.arrivals.end_phase();
@@ -120,8 +141,9 @@ void Barriers::arrive_at_gate(const Instruction& instruction, const Warp& warp, 
   Gate& at = gate(place);
   const bool continues = at.arrived[warp.id] != 0 && (at.arrived[warp.id] & lanes) == 0;
   if (!continues && place != kClusterGate &&
-      ordering_.known(warp, lanes, at.agent) < at.awaited[warp.id]) {
-    if (unmodelled_) return give_up(instruction.site, "what lets a warp come here is not known");
+      phases_known(at.arrivals, at.agent, warp, lanes) < at.awaited[warp.id]) {
+    if (unmodelled_ || guessed_)
+      return give_up(instruction.site, "what lets a warp come here is not known");
     at_.faults.add({.kind = FaultKind::ArrivedTwice,
                     .site = instruction.site,
                     .other_site = at.sites[warp.id],
@@ -132,10 +154,11 @@ void Barriers::arrive_at_gate(const Instruction& instruction, const Warp& warp, 
     return give_up(instruction.site, "this barrier's count is upset");
   }
   at.expected = to_signed(warp.registers[instruction.b].lanes[std::countr_zero(lanes)], 32);
-  if (at.expected != 0) {
-    note_arrival(at.arrivals, {ordering_.touch(warp, std::countr_zero(lanes)), instruction.site},
-                 warp, lanes, {.address = place.second, .cause = Cause::NamedBarrier});
-  }
+  note_arrival(at.arrivals, {ordering_.touch(warp, std::countr_zero(lanes)), instruction.site},
+               warp, lanes,
+               at.expected == 0
+                   ? std::nullopt
+                   : std::optional(Fault{.address = place.second, .cause = Cause::NamedBarrier}));
   at.arrived[warp.id] |= lanes;
   at.awaited[warp.id] = at.openings.size() + 1;
   at.sites[warp.id] = instruction.site;
@@ -192,7 +215,7 @@ std::optional<Fault> Barriers::describe_wait(const Warp& warp) {
     fault.value = barrier.arrived;
     fault.limit = barrier.expected;
     fault.bytes = barrier.has_unknown_copy ? 0 : barrier.bytes;
-    fault.phase = static_cast<int64_t>(barrier.phases.size() - barrier.first_phase);
+    fault.phase = static_cast<int64_t>(barrier.phases.size() - barrier.arrivals.first);
     return fault;
   }
   return std::nullopt;
@@ -207,7 +230,8 @@ void Barriers::report_deadlock(std::span<const Warp* const> waiting) {
   };
   std::optional<Fault> root;
   std::vector<int> sites;
-  bool understood = !unmodelled_ && (at_.facts.launch.cluster_known || !at_.plan.uses_cluster);
+  bool understood =
+      !unmodelled_ && !guessed_ && (at_.facts.launch.cluster_known || !at_.plan.uses_cluster);
   for (const Warp* warp : waiting) {
     const bool before = warp->halt != Halt::AtBarrier;
     const Instruction& wait =

@@ -26,6 +26,7 @@ class Barriers {
 
   void note_exit();  // some lanes have left the kernel
   void note_unmodelled() { unmodelled_ = true; }
+  void note_guess() { guessed_ = true; }  // a stand-in for loaded data chose the way
   void give_up(int site, std::string_view why);
 
   // Ends the phases that only wait for copies of unknown size. False if there are none.
@@ -41,12 +42,18 @@ class Barriers {
     int site = 0;
   };
 
-  // Who has come to a barrier in this phase, and who came in the one before.
-  struct Arrivals {
-    std::vector<Waiter> now;
-    std::vector<Waiter> before;
+  // Who came to a barrier in one phase.
+  struct Phase {
+    std::vector<Waiter> came;
+    bool deferred = false;  // some arrival was made only once asynchronous work had ended
+  };
 
-    void end_phase() { before = std::exchange(now, {}); }
+  struct Arrivals {
+    Phase now;
+    std::vector<Phase> ended;
+    size_t first = 0;  // of those since the barrier was last initialised
+
+    void end_phase() { ended.push_back(std::exchange(now, {})); }
   };
 
   struct Mbarrier {
@@ -54,7 +61,6 @@ class Barriers {
     uint16_t agent = 0;  // whose time is the number of phases that have ended
     std::optional<Waiter> init;
     std::optional<Waiter> early_use;  // the first, if it came before any init
-    size_t first_phase = 0;           // since the last init
     int64_t expected = 0;
     int64_t arrived = 0;
     int64_t dropped = 0;
@@ -83,8 +89,10 @@ class Barriers {
   static constexpr Place kClusterGate{kNone, 0};
 
   bool is_sure(const Instruction& instruction, const Warp& warp, LaneMask lanes);
+  size_t phases_known(const Arrivals& arrivals, uint16_t agent, const Warp& warp,
+                      LaneMask lanes) const;
   void note_arrival(Arrivals& arrivals, const Waiter& arrival, const Warp& warp, LaneMask lanes,
-                    Fault if_unsettled);
+                    std::optional<Fault> if_unsettled);
   std::optional<Place> place_of(uint64_t address, int own_rank, int site);
   Mbarrier& mbarrier(const Place& place);
   Mbarrier& use(const Place& place, const Warp& warp, int lane, int site);
@@ -111,6 +119,7 @@ class Barriers {
   std::map<Place, Mbarrier> mbarriers_;
   std::map<Place, Gate> gates_;
   bool unmodelled_ = false;
+  bool guessed_ = false;
   int64_t changes_ = 0;
 };
 

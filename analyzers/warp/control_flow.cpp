@@ -89,6 +89,16 @@ void Interpreter::exit(const Instruction& exit, Warp& warp) {
   visits_[warp.block].taint |= condition.taint;
 }
 
+void Interpreter::take_one_way(const Warp& warp, int site) {
+  at_.faults.gap(GapKind::UnreachedCode, site,
+                 "loaded data decides this branch, and only one of its ways was followed");
+  parts_.barriers.note_guess();
+  // The other way may have written anything.
+  if (warp.doubts.maybe != 0) return;
+  for (Listener* listener : parts_.listeners)
+    listener->on_lost_iterations({.writes_shared = true, .writes_global = true});
+}
+
 void Interpreter::branch(Warp& warp) {
   const int index = warp.block;
   const PlannedBlock& block = plan_.blocks[index];
@@ -99,7 +109,10 @@ void Interpreter::branch(Warp& warp) {
   const Value& condition = warp.registers[block.condition];
   const bool on_data = (condition.taint & kData) != 0;
   const bool on_stand_in = (condition.taint & kStandIn) != 0;
-  const LaneMask unsure = warp.active & (on_data ? kAllLanes : ~condition.known);
+  // Running both arms would upset what barriers count, so there the stand-in chooses one.
+  const bool chosen = on_data && plan_.has_counted && (warp.active & ~condition.known) == 0;
+  const LaneMask unsure = chosen ? 0 : warp.active & condition.unsure();
+  if (chosen) take_one_way(warp, source.branch_site);
   const LaneMask holds = condition.nonzero();
   if (parts_.unwritten) {
     parts_.unwritten->use(condition, warp.active & ~warp.doubts.maybe, source.branch_site,
@@ -130,6 +143,7 @@ void Interpreter::branch(Warp& warp) {
                       (plan_.blocks[block.taken.target].only_exits ||
                        plan_.blocks[block.not_taken.target].only_exits);
   if (!as_one) raised.split = unsure;
+  if (chosen) raised.maybe = warp.active;
   raised.remove(warp.doubts);
   warp.doubts.add(raised, kAllLanes);
   if (source.join != kNone) warp.blocks[source.join].settled.add(raised, kAllLanes);
@@ -137,14 +151,16 @@ void Interpreter::branch(Warp& warp) {
   if (block.leaves_loop) {
     LoopState& state = warp.loops[source.loop];
     state.assumed_trips |= on_stand_in;
-    state.guessed |= unsure != 0;
-    if (unsure != 0 && state.guesses >= kGuessedIterations) {
+    const LaneMask guessed = chosen ? warp.active : unsure;
+    state.guessed |= guessed != 0;
+    if (guessed != 0 && state.guesses >= kGuessedIterations) {
       const Loop& loop = program_.loops[source.loop];
       const bool taken_stays =
           block.taken.target >= loop.header && block.taken.target <= loop.latch;
-      (taken_stays ? taken : not_taken) &= ~unsure;
+      (taken_stays ? taken : not_taken) &= ~guessed;
+      (taken_stays ? not_taken : taken) |= guessed;
       warp.tally->blocks[index].guessed += warp.weight;
-      lose_iterations(warp, plan_.loops[source.loop]);
+      if (!chosen) lose_iterations(warp, plan_.loops[source.loop]);
     }
   }
   // A back edge overwrites what an exit edge reads, so it goes last.

@@ -128,7 +128,7 @@ class GridSampler {
     for (int axis = 0; axis < 3; ++axis) {
       Dim3 block{};
       block[axis] = launch.cluster[axis];
-      if (block[axis] < (launch.grid_known ? launch.grid : grid_)[axis] &&
+      if (block[axis] < (launch.grid_known || axis == 0 ? launch.grid : grid_)[axis] &&
           runner_.would_watch(block))
         std::ignore = runner_.run(block, step_limit_, unused);
     }
@@ -180,7 +180,7 @@ class GridSampler {
   int64_t step_limit_;
   int64_t bisect_until_ = 0;
   Sample taken_;
-  bool is_cheap_ = false;
+  bool is_cheap_ = true;
 };
 
 struct Attempt {
@@ -262,10 +262,12 @@ LaunchFacts evaluate(const KernelPlan& plan, const ConcreteLaunch& launch, const
   for (int axis = 0; valid && axis < 3; ++axis) valid = launch.grid[axis] % cluster[axis] == 0;
   if (!valid || !plan.uses_cluster) facts.launch.cluster = {1, 1, 1};
   facts.launch.cluster_known &= valid;
-  if (!run_attempts(plan, effort, facts)) return facts;
+  // The blocks of a cluster cannot be run one at a time.
+  const Effort whole{effort.exhaustive, effort.steps * volume(facts.launch.cluster)};
+  if (!run_attempts(plan, whole, facts)) return facts;
 
   LaunchFacts with_values{.launch = facts.launch};
-  run_attempts(make_plan(*plan.program, true), effort, with_values);
+  run_attempts(make_plan(*plan.program, true), whole, with_values);
   FaultLog log(facts);
   for (const Fault& fault : with_values.faults) {
     if (fault.kind == FaultKind::Race || fault.kind == FaultKind::GlobalRace ||

@@ -41,6 +41,12 @@ struct RequestEvent {
   int rank_at(int lane) const { return ranks ? (*ranks)[lane] : warp.rank; }
 };
 
+// Whether an access to shared memory may be part of a hand-over that is not modelled.
+inline bool is_flag(const KernelPlan& plan, const RequestEvent& request) {
+  return request.access.ordered ||
+         (plan.polling_site != kNone && (request.access.is_volatile || request.touch.atomic));
+}
+
 // One thread, or one warp, moves a whole tile.
 struct TransferEvent {
   int index;

@@ -234,7 +234,12 @@ GlobalRaceListener::Mark GlobalRaceListener::mark_of(const Touch& touch, const W
 
 void GlobalRaceListener::on_request(const RequestEvent& request) {
   const MemoryAccess& access = request.access;
-  if (!watching_ || request.space != MemorySpace::Global || at_.ordering.is_lost()) return;
+  if (!watching_ || at_.ordering.is_lost()) return;
+  if (request.space == MemorySpace::Shared && is_flag(at_.plan, request)) {
+    runs_.back().published[0] = at_.ordering.tick();
+    runs_.back().observed = true;
+  }
+  if (request.space != MemorySpace::Global) return;
   const bool atomic = request.touch.atomic || access.is_volatile;
   if (atomic) note_signal(access);
   const Warp& warp = request.warp;

@@ -52,6 +52,7 @@ class Interpreter {
   bool enter_next_block(Warp& warp);
   void leave(Warp& warp, LaneMask lanes);
   void exit(const Instruction& exit, Warp& warp);
+  void take_one_way(const Warp& warp, int site);
   void branch(Warp& warp);
   void follow(Warp& warp, const Edge& edge, LaneMask lanes);
   void repeat_loop(Warp& warp, int loop, LaneMask lanes);

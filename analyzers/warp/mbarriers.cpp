@@ -74,13 +74,13 @@ void Barriers::initialize(const Instruction& instruction, const Warp& warp, Lane
       give_up(instruction.site, "this mbarrier is used before it is set up");
     }
     barrier.init = init;
-    barrier.first_phase = barrier.phases.size();
+    barrier.arrivals.first = barrier.phases.size();
     barrier.expected = to_signed(warp.registers[instruction.b].lanes[lane], 32);
     barrier.arrived = barrier.dropped = barrier.bytes = 0;
     barrier.has_unknown_copy = false;
     barrier.last_site = instruction.site;
     barrier.waiters.clear();
-    barrier.arrivals = {};
+    barrier.arrivals.now = {};
   });
 }
 
@@ -116,13 +116,16 @@ void Barriers::arrive(const Instruction& instruction, Warp& warp, LaneMask lanes
   const Value& bytes = warp.registers[instruction.d];
   const Value& mask = warp.registers[instruction.e];
   Value tokens;
+  const uint32_t issued = ordering_.touch(warp, 0).time;  // all its lanes arrive at once
   const auto arrive_at = [&](const Place& place, LaneMask group, int first) {
     Mbarrier& barrier = use(place, warp, first, instruction.site);
     const int64_t each = to_signed(count.lanes[first], 32);
-    const Waiter arrival{ordering_.touch(warp, first), instruction.site};
+    Waiter arrival{ordering_.touch(warp, first), instruction.site};
+    arrival.touch.time = issued;
     note_arrival(barrier.arrivals, arrival, warp, group,
-                 {.address = barrier.address, .cause = Cause::Mbarrier});
-    if (each == 0 && operation.channel == Channel::Plain) barrier.arrivals.now.pop_back();
+                 Fault{.address = barrier.address, .cause = Cause::Mbarrier});
+    if (each == 0 && operation.channel == Channel::Plain) barrier.arrivals.now.came.pop_back();
+    barrier.arrivals.now.deferred |= operation.channel != Channel::Plain;
     if (each != 0 || operation.channel != Channel::Plain) {
       ordering_.release(warp.id, group, barrier.clock,
                         operation.relaxed || operation.channel != Channel::Plain);
@@ -157,7 +160,8 @@ void Barriers::credit(const Warp& warp, int lane, int site, uint64_t address, in
   touch.agent = barrier.agent;
   touch.time = static_cast<uint32_t>(barrier.phases.size() + 1);
   note_arrival(barrier.arrivals, {touch, site}, warp, 1U << lane,
-               {.address = barrier.address, .cause = Cause::Mbarrier});
+               Fault{.address = barrier.address, .cause = Cause::Mbarrier});
+  ordering_.release(warp.id, 1U << lane, barrier.clock, true);
   barrier.bytes -= bytes.value_or(0);
   barrier.has_unknown_copy |= !bytes;
   ++changes_;
@@ -180,9 +184,8 @@ size_t Barriers::phases_wanted(const Instruction& wait, const Warp& warp, LaneMa
                                const Mbarrier& barrier) const {
   const uint64_t operand = warp.registers[wait.b].lanes[std::countr_zero(lanes)];
   if (decoded(wait.imm).action == Action::WaitToken) return operand + 1;
-  const size_t known =
-      std::max<size_t>(ordering_.known(warp, lanes, barrier.agent), barrier.first_phase);
-  return known + ((known - barrier.first_phase) % 2 == operand % 2 ? 1 : 0);
+  const size_t known = phases_known(barrier.arrivals, barrier.agent, warp, lanes);
+  return known + ((known - barrier.arrivals.first) % 2 == operand % 2 ? 1 : 0);
 }
 
 // A poll fails once unless its thread knows better, which shows code that goes on regardless. When
@@ -199,8 +202,7 @@ bool Barriers::wait(const Instruction& instruction, Warp& warp, LaneMask lanes) 
     if (!place) return;
     Mbarrier& barrier = use(*place, warp, first, instruction.site);
     const size_t wanted = phases_wanted(instruction, warp, group, barrier);
-    const bool certain = wanted <= std::max<size_t>(ordering_.known(warp, group, barrier.agent),
-                                                    barrier.first_phase);
+    const bool certain = wanted <= phases_known(barrier.arrivals, barrier.agent, warp, group);
     const bool ended = barrier.init && wanted <= barrier.phases.size();
     if (polls && !(certain && ended) &&
         (std::exchange(barrier.polled[warp.id], wanted + 1) != wanted + 1 ||
@@ -215,7 +217,8 @@ bool Barriers::wait(const Instruction& instruction, Warp& warp, LaneMask lanes) 
   for_each_group(lanes & ~failed, {&address, &operand}, [&](LaneMask group, int first) {
     Mbarrier& barrier = mbarrier(*place_of(address.lanes[first], warp.rank, instruction.site));
     const size_t wanted = phases_wanted(instruction, warp, group, barrier);
-    if (wanted > barrier.first_phase) ordering_.acquire(warp.id, group, barrier.phases[wanted - 1]);
+    if (wanted > barrier.arrivals.first)
+      ordering_.acquire(warp.id, group, barrier.phases[wanted - 1]);
     Waiter waiter{ordering_.touch(warp, first), instruction.site};
     waiter.touch.loads = true;
     if (wanted < barrier.phases.size()) return overtaken(barrier, waiter);

@@ -151,10 +151,12 @@ void SharedRaceListener::judge_suspects(int rank) {
 }
 
 void SharedRaceListener::remember(Cell& cell, const Touch& now) {
+  for (Touch& other : cell.others) {
+    if (shares_queue(other, now) && other.atomic == now.atomic) return void(other = now);
+  }
   const auto stands_for = [&](const Touch& other) {
     return at_.ordering.is_past(other, now) ||
-           (other.atomic == now.atomic &&
-            (shares_queue(other, now) || at_.ordering.is_before(other, now)));
+           (other.atomic == now.atomic && at_.ordering.is_before(other, now));
   };
   for (Touch& other : cell.others) {
     if (stands_for(other)) return void(other = now);
@@ -173,8 +175,9 @@ void SharedRaceListener::remember(Cell& cell, const Touch& now) {
 }
 
 // Also for an atomic, which conflicts with plain reads as they do with it.
-void SharedRaceListener::read(Cell& cell, const Touch& now, uint64_t address) {
-  check(cell.write, now, address);
+void SharedRaceListener::read(Cell& cell, const Touch& now, uint64_t address,
+                              bool write_is_before) {
+  if (!write_is_before) check(cell.write, now, address);
   const auto check_other = [&](const Touch& other) {
     if (other.atomic != now.atomic && !(other.loads && now.loads)) check(other, now, address);
   };
@@ -241,11 +244,10 @@ void SharedRaceListener::on_request(const RequestEvent& request) {
   const LaneMask has_value = at_.plan.all_stored_values             ? kAllLanes
                              : at_.plan.knows_stored[request.index] ? ~stored.unsure()
                                                                     : 0;
-  const bool is_flag = access.ordered || (at_.plan.polling_site != kNone &&
-                                          (access.is_volatile || request.touch.atomic));
+  const bool signals = is_flag(at_.plan, request);
   Touch now = request.touch;
-  now.observed = signals_[warp.id].since_barrier || is_flag;
-  if (is_flag) signal(warp);
+  now.observed = signals_[warp.id].since_barrier || signals;
+  if (signals) signal(warp);
 
   const int shift = std::countr_zero(static_cast<unsigned>(at_.plan.shared_granule_bytes));
   const auto visit = [&](Cell& cell, int lane, uint64_t address) {
@@ -313,6 +315,7 @@ void SharedRaceListener::on_transfer(const TransferEvent& transfer) {
   const bool in_window = access.footprint != Footprint::Columns;
   bool written = !loads || transfer.chunks.empty() || now.maybe || is_missed(kNone);
   const size_t base = static_cast<size_t>(transfer.rank) * chunks_a_block_;
+  Touch last_write;
   for (const int chunk : transfer.chunks) {
     const uint64_t address = region_start(kSharedRegion) + uint64_t{kChunkBytes} * chunk;
     for (Cell& cell : shadow_.whole(base + chunk)) {
@@ -330,7 +333,11 @@ void SharedRaceListener::on_transfer(const TransferEvent& transfer) {
                         .other_access = cell.write.access});
         proxy_fence_time_ = cell.write.time;
       }
-      read(cell, now, address);
+      // Most of a tile comes from one copy.
+      const bool checked =
+          shares_queue(last_write, cell.write) && last_write.time == cell.write.time;
+      last_write = cell.write;
+      read(cell, now, address, checked);
     }
     if (access.kind == AccessKind::Store && now.channel != Channel::Plain)
       shadow_.unite(base + chunk);

@@ -49,7 +49,7 @@ class SharedRaceListener final : public Listener {
   }
   void suspect(const Touch& earlier, const Touch& now, uint64_t address);
   void judge_suspects(int rank);
-  void read(Cell& cell, const Touch& now, uint64_t address);
+  void read(Cell& cell, const Touch& now, uint64_t address, bool write_is_before = false);
   void write(Cell& cell, const Touch& now, uint64_t address, std::optional<uint64_t> value);
   void remember(Cell& cell, const Touch& now);
   void read_unwritten(const Touch& now, uint64_t address);

@@ -31,7 +31,7 @@ __global__ void double_buffered(float* data, int turns) {
     __syncthreads();
     sum += buffers[turn & 1][255 - threadIdx.x];
   }
-  data[threadIdx.x] = sum;
+  data[(turns + blockIdx.x) * 256 + threadIdx.x] = sum;
 }
 
 __global__ void one_value(float* data) {
@@ -130,7 +130,7 @@ __global__ void tiles_of_a_row(float* data, int width) {
     __syncthreads();
     sum += tile[255 - threadIdx.x];
   }
-  data[threadIdx.x] = sum;
+  data[blockIdx.x * width + threadIdx.x] = sum;
 }
 
 void run_tiles(float* data, int width) { tiles_of_a_row<<<8, 256>>>(data, width); }

@@ -1,8 +1,8 @@
 // What inline PTX becomes.
 #include <gmock/gmock.h>
 
+#include "../warp/ptx_kernel.h"
 #include "analyzers/frontend/lower/ptx_table.h"
-#include "tests/warp/ptx_kernel.h"
 
 namespace warpsight {
 namespace {

@@ -1,9 +1,9 @@
 // What the rules about order make of a run's facts.
 #include <gmock/gmock.h>
 
+#include "../warp/ptx_kernel.h"
 #include "analyzers/rules/gaps.h"
 #include "analyzers/rules/rules.h"
-#include "tests/warp/ptx_kernel.h"
 
 namespace warpsight {
 namespace {

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstdint>
 #include <set>
 #include <vector>
 
@@ -116,11 +118,9 @@ class Explorer {
       int alive = 0;
       for (size_t warp = 0; warp < state.at.size(); ++warp)
         alive += state.held[warp] != kFree || next(state, warp) != nullptr;
-      if (std::popcount(state.came[gate]) < (gate == kAll ? alive : 2)) continue;
+      if (std::popcount(state.came[gate]) < (gate == kAll ? std::max(alive, 1) : 2)) continue;
       state.came[gate] = 0;
       std::ranges::replace(state.held, gate, kFree);
-      gate = -1;  // a warp that this ends may be the last that another gate lacked
-      if (std::ranges::all_of(state.came, [](unsigned mask) { return mask == 0; })) break;
     }
   }
 

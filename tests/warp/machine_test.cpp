@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "analyzers/warp/matrix_layout.h"
-#include "tests/warp/ptx_kernel.h"
+#include "ptx_kernel.h"
 
 namespace warpsight {
 namespace {

@@ -41,12 +41,6 @@ class thread_group {
     if (__kind == __grid) __warpsight_grid_barrier();
   }
 
-  struct arrival_token {};
-  __WS_DEVICE arrival_token barrier_arrive() const {
-    return __warpsight_unmodelled_sync(), arrival_token();
-  }
-  __WS_DEVICE void barrier_wait(arrival_token = {}) const { __warpsight_unmodelled_sync(); }
-
   __extent __kind;
   unsigned __mask;
   unsigned long long __rank, __size;
