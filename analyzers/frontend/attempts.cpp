@@ -79,11 +79,13 @@ bool reaches_stub(Parse& parse) {
     return !function->isConstexpr() && function->getOverloadedOperator() != clang::OO_Call &&
            !stubbed_library(parse.file_of(function->getLocation())).empty();
   };
+  // Kernels seldom call Thrust's algorithms, and its headers take ten seconds to parse.
+  const bool is_likely = parse.stubs_read.size() > parse.stubs_read.count("Thrust");
   for (const clang::FunctionDecl* function : user_functions(parse)) {
     if (!function->isThisDeclarationADefinition() || !is_kernel(function)) continue;
     auto instances =
         function->isDependentContext() ? instantiations_of(function) : std::vector{function};
-    if (instances.empty() &&
+    if (instances.empty() && is_likely &&
         parse.file_of(function->getLocation()) ==
             parse.file_of(parse.sources().getLocForStartOfFile(parse.sources().getMainFileID()))) {
       return true;  // it will be instantiated later, and may
@@ -159,7 +161,8 @@ OrGap<std::unique_ptr<Parse>> best_parse(const UnitInput& input, const Target& g
     attempt(&ParseSettings::cxx20);
   }
   if (has_toolkit(job)) {
-    const bool stubbed = best->read_stub && job.find_calls_of.empty() && reaches_stub(*best);
+    const bool stubbed =
+        !best->stubs_read.empty() && job.find_calls_of.empty() && reaches_stub(*best);
     if (stubbed || (least > 0 && toolkit_may_help(input, *best)))
       attempt(&ParseSettings::toolkit_headers, stubbed);
   }

@@ -31,8 +31,10 @@ class Watcher : public clang::PPCallbacks {
   void LexedFileChanged(clang::FileID file, LexedFileChangeReason reason,
                         clang::SrcMgr::CharacteristicKind kind, clang::FileID,
                         clang::SourceLocation) override {
-    if (const auto entry = sources_.getFileEntryRefForID(file))
-      parse_.read_stub |= !stubbed_library(entry->getName()).empty();
+    if (const auto entry = sources_.getFileEntryRefForID(file)) {
+      const std::string_view library = stubbed_library(entry->getName());
+      if (!library.empty()) parse_.stubs_read.insert(library);
+    }
     if (reason == LexedFileChangeReason::EnterFile && kind == clang::SrcMgr::C_User &&
         sources_.getFileEntryRefForID(file)) {
       parse_.user_files.push_back(file);

@@ -70,8 +70,8 @@ class Parse {
   std::vector<clang::SourceLocation> kernel_keywords;  // each use of __global__
   std::vector<std::pair<clang::SourceLocation, unsigned>> counting_macros;  // __LINE__, __COUNTER__
   std::vector<Conditional> conditionals;
-  bool read_stub = false;     // a header for which stubbed_library() has a name
-  bool hides_launch = false;  // __CUDA_ARCH__ skipped text that has one
+  std::set<std::string_view> stubs_read;  // as stubbed_library() names them
+  bool hides_launch = false;              // __CUDA_ARCH__ skipped text that has one
 
  private:
   class Action;

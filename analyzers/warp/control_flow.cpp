@@ -110,7 +110,7 @@ void Interpreter::branch(Warp& warp) {
   const bool on_data = (condition.taint & kData) != 0;
   const bool on_stand_in = (condition.taint & kStandIn) != 0;
   // Running both arms would upset what barriers count, so there the stand-in chooses one.
-  const bool chosen = on_data && plan_.has_counted && (warp.active & ~condition.known) == 0;
+  const bool chosen = on_data && block.guards_counted && (warp.active & ~condition.known) == 0;
   const LaneMask unsure = chosen ? 0 : warp.active & condition.unsure();
   if (chosen) take_one_way(warp, source.branch_site);
   const LaneMask holds = condition.nonzero();

@@ -169,7 +169,7 @@ void Memory::forget_object(int object, uint64_t region, const Warp& warp) {
 void Memory::write(const Instruction& write, const Warp& warp) {
   const Value& address = warp.registers[write.a];
   const Value& value = warp.registers[write.b];
-  const Selection selected = select_lanes(warp, write.c);
+  const SelectedLanes selected = select_lanes(warp, write.c);
   const LaneMask maybe = warp.doubts.maybe | selected.unsure;
   const bool clobbers = write.op == Op::Clobber;
   if (selected.lanes == 0) return;

@@ -18,7 +18,8 @@ struct PlannedBlock {
   bool only_exits = false;   // nothing observable happens from here on
   bool reaches_barrier = false;
   bool reaches_warp_sync = false;
-  bool ordered_test = false;  // its condition only asks which of two integers is larger
+  bool guards_counted = false;  // its branch decides how often something runs that others count
+  bool ordered_test = false;    // its condition only asks which of two integers is larger
   // By whether the condition holds: if it goes that way anywhere in the grid and its loops, it does
   // so at one of their ends.
   std::array<bool, 2> shows_at_ends{};

@@ -287,7 +287,7 @@ void SharedRaceListener::on_request(const RequestEvent& request) {
     }
   });
 
-  if (blind != 0 && !loads)
+  if (blind != 0 && (access.kind == AccessKind::Store || access.overwrites))
     missed_objects_[access.object == kNone ? program_.objects.size() : access.object] = true;
   // It may outlast the interval that it was issued in.
   if (blind != 0 && access.channel != Channel::Plain)

@@ -42,20 +42,41 @@ void note_in_kernel(const Instruction& step, KernelPlan& plan) {
       step.e != 0 || (operation.action == Action::GateArrive && operation.scope == Scope::Cluster);
 }
 
+bool is_counted(const Instruction& step, const KernelProgram& program) {
+  if (step.op == Op::Sync) return info_of(decoded(step.imm)).counted;
+  return step.op == Op::Access && program.accesses[step.imm].channel == Channel::Barrier;
+}
+
 void note_in_loop(const Instruction& step, const KernelProgram& program, PlannedLoop& loop) {
+  loop.counted |= is_counted(step, program);
   loop.has_barrier |= step.op == Op::Barrier;
   if (step.op == Op::Sync) {
     const Operation operation = decoded(step.imm);
-    loop.counted |= info_of(operation).counted;
     loop.pipelined |= operation.action == Action::Commit || operation.action == Action::WaitGroups;
   }
   if (step.op != Op::Access) return;
   const MemoryAccess& access = program.accesses[step.imm];
-  loop.counted |= access.channel == Channel::Barrier;
   if (access.kind == AccessKind::Load) return;
   loop.writes_shared |= may_be(MemorySpace::Shared, access);
   loop.writes_local |= may_be(MemorySpace::Local, access);
   loop.writes_global |= may_be(MemorySpace::Global, access);
+}
+
+void find_guards_of_counted(KernelPlan& plan) {
+  const KernelProgram& program = *plan.program;
+  std::vector<int> before{0};  // by block: how many counted steps precede it
+  for (const PlannedBlock& block : plan.blocks) {
+    const auto counted = std::ranges::count_if(
+        block.code, [&](const Instruction& step) { return is_counted(step, program); });
+    before.push_back(before.back() + static_cast<int>(counted));
+  }
+  for (size_t index = 0; index < plan.blocks.size(); ++index) {
+    const Block& source = program.blocks[index];
+    PlannedBlock& block = plan.blocks[index];
+    block.guards_counted =
+        (source.join == kNone ? before.back() : before[source.join]) > before[index + 1] ||
+        (block.leaves_loop && plan.loops[source.loop].counted);
+  }
 }
 
 }  // namespace
@@ -71,6 +92,7 @@ void find_traits(KernelPlan& plan) {
         note_in_loop(step, program, plan.loops[loop]);
     }
   }
+  if (plan.has_counted) find_guards_of_counted(plan);
 }
 
 }  // namespace warpsight

@@ -109,12 +109,12 @@ struct Warp {
 };
 
 // The active lanes for which a predicate may hold, and those of them for which that is not known.
-struct Selection {
+struct SelectedLanes {
   LaneMask lanes = 0;
   LaneMask unsure = 0;
 };
 
-inline Selection select_lanes(const Warp& warp, Reg predicate) {
+inline SelectedLanes select_lanes(const Warp& warp, Reg predicate) {
   if (predicate == 0) return {warp.active};
   const Value& value = warp.registers[predicate];
   const LaneMask unsure = warp.active & value.unsure();

@@ -97,7 +97,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     const auto on_loop = [self = shared_from_this()](std::function<void(Connection&)> work) {
       asio::post(self->loop_, [self, work = std::move(work)] { work(*self); });
     };
-    const Channel channel{
+    const ReplyChannel channel{
         .client = header("Mcp-Session-Id").value_or(""),
         .notify =
             [on_loop](std::string event) {

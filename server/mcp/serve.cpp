@@ -48,9 +48,9 @@ std::string_view read_input(std::span<char> buffer) {
 }
 
 void serve_stdio(Service& service) {
-  const Channel channel{.notify = send_line, .finish = [](protocol::mcp::Reply reply) {
-                          send_line(std::move(reply.body));
-                        }};
+  const ReplyChannel channel{.notify = send_line, .finish = [](protocol::mcp::Reply reply) {
+                               send_line(std::move(reply.body));
+                             }};
   protocol::LineReader lines;
   std::vector<char> buffer(size_t{64} << 10);
   for (bool ended = false; !ended;) {

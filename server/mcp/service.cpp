@@ -26,7 +26,7 @@ constexpr std::string_view kInstructions =
 
 class ProgressNotifier {
  public:
-  ProgressNotifier(const wire::ToolCall& call, const Channel& channel, std::stop_token stop)
+  ProgressNotifier(const wire::ToolCall& call, const ReplyChannel& channel, std::stop_token stop)
       : call_(call), channel_(channel), stop_(std::move(stop)) {}
 
   void report(std::string_view stage, size_t done, size_t total) {
@@ -39,7 +39,7 @@ class ProgressNotifier {
 
  private:
   const wire::ToolCall& call_;
-  const Channel& channel_;
+  const ReplyChannel& channel_;
   std::stop_token stop_;
   std::mutex mutex_;
   Clock::time_point next_;
@@ -58,7 +58,7 @@ class Service::State {
   }
 
   std::stop_source receive(std::string_view message, const wire::Headers* headers,
-                           const Channel& channel) {
+                           const ReplyChannel& channel) {
     auto incoming = endpoint_.receive(message, headers);
     if (auto* call = std::get_if<wire::ToolCall>(&incoming))
       return start(std::move(*call), channel);
@@ -80,11 +80,11 @@ class Service::State {
  private:
   struct Running {
     wire::ToolCall call;
-    Channel channel;
+    ReplyChannel channel;
     std::stop_source stop;
   };
 
-  std::stop_source start(wire::ToolCall call, const Channel& channel) {
+  std::stop_source start(wire::ToolCall call, const ReplyChannel& channel) {
     const std::lock_guard lock(mutex_);
     const auto running = running_.insert(running_.end(), {std::move(call), channel, {}});
     boost::asio::post(threads_, [this, running] {
@@ -124,7 +124,7 @@ Service::Service(Premises premises) : state_(std::make_unique<State>(std::move(p
 Service::~Service() = default;
 
 std::stop_source Service::receive(std::string_view message, const wire::Headers* headers,
-                                  const Channel& channel) {
+                                  const ReplyChannel& channel) {
   return state_->receive(message, headers, channel);
 }
 

@@ -14,7 +14,7 @@
 namespace warpsight::mcp {
 
 // The way back to the sender of one message. Both functions may be called on any thread.
-struct Channel {
+struct ReplyChannel {
   std::string client;  // tells apart clients, whose request ids may be equal
   std::function<void(std::string notification)> notify;
   std::function<void(protocol::mcp::Reply)> finish;
@@ -28,7 +28,7 @@ class Service {
   // Returns at once, with what to stop if the sender hangs up. Only in the stateless revision does
   // that cancel a call.
   std::stop_source receive(std::string_view message, const protocol::mcp::Headers* headers,
-                           const Channel& channel);
+                           const ReplyChannel& channel);
 
   bool idle() const;
 

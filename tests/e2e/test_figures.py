@@ -61,8 +61,8 @@ class Figures(ProjectTest):
         self.assertEqual([a["cost"] for a in kernel["launches"][0]["accesses"] if a["evidence"] == "unknown"], [None] * 3)
 
     def test_races_that_cannot_be_judged_are_said_to_be(self):
-        source = CONFLICT.replace("__syncthreads();", 'asm volatile("bar.sync 1, 1024;");')
-        self.assertIn("named barrier", self.kernel(source)["launches"][0]["unchecked"][0])
+        source = CONFLICT.replace("__syncthreads();", 'asm volatile("rendezvous.sync 1;" ::: "memory");')
+        self.assertIn("rendezvous", " ".join(self.kernel(source)["launches"][0]["unchecked"]))
 
     def test_bsgs_is_recognised_by_structure(self):
         kernels = self.check(ROOT / "docs/examples/discrete_log.cu")["kernels"]

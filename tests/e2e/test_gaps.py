@@ -74,6 +74,24 @@ class Targets(ProjectTest):
         sizes = [self.check("--arch", arch)["kernels"][0]["launches"][0]["shared_bytes"] for arch in ("sm_100", "sm_100f", "sm_100a")]
         self.assertEqual(sizes, [256, 512, 8192])
 
+    def test_a_launch_may_name_an_enumerator(self):
+        self.write("a.cu", "namespace n { enum class Way { Rows, Columns }; }\n"
+                           "template <n::Way W> __global__ void k(float* o) { o[threadIdx.x * (W == n::Way::Rows ? 1 : 32)] = 1; }\n")
+        for way, rules in (("n::Way::Rows", []), ("n::Way::Columns", ["uncoalesced-access"]), ("(n::Way)1", ["uncoalesced-access"])):
+            report = self.check("--launch", f"k<{way}><<<1024,256>>>")
+            self.assertEqual([f["rule"] for f in report["findings"] if f["severity"] != "hint"], rules, way)
+
+    def test_data_chooses_one_way_only_where_a_barrier_counts_it(self):
+        source = ("__global__ void k(float* o, const int* flags) {\n"
+                  '  asm volatile("bar.sync 1, 64;");\n'
+                  "  if (flags[0]) { BODY }\n"
+                  "  o[threadIdx.x] = 1;\n}\n"
+                  "void run(float* o, int* flags) { k<<<1, 128>>>(o, flags); }\n")
+        for body, one_way in (("o[threadIdx.x + 128] = 2;", False), ('asm volatile("bar.sync 2, 64;");', True)):
+            self.write("a.cu", source.replace("BODY", body))
+            gaps = self.check()["kernels"][0]["gaps"]
+            self.assertEqual(any("only one of its ways" in gap["message"] for gap in gaps), one_way, body)
+
     def test_max_registers_caps_the_estimate(self):
         body = "(float* t) { float a[64];\n#pragma unroll\nfor (int i = 0; i < 64; ++i) a[i] = t[i * 256 + threadIdx.x]; __syncthreads();\n" \
                "#pragma unroll\nfor (int i = 0; i < 64; ++i) t[(63 - i) * 256 + threadIdx.x] = a[i]; }\n"
