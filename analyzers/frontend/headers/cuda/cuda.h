@@ -96,6 +96,8 @@ struct CUmemAccessDesc {
   CUmemAccess_flags flags;
 };
 
+typedef cudaLaunchAttribute CUlaunchAttribute;
+
 extern "C" CUresult cuCtxCreate(...), cuCtxDestroy(...), cuCtxGetCurrent(...), cuCtxGetDevice(...),
     cuCtxPopCurrent(...), cuCtxPushCurrent(...), cuCtxSetCurrent(...), cuCtxSynchronize(...),
     cuDeviceComputeCapability(...), cuDeviceGet(...), cuDeviceGetAttribute(...),
