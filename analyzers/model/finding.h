@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -45,9 +46,10 @@ struct Finding {
   double waste = 0;    // from 0 to 1: the share of its kernel's work that is lost here
   std::string remedy;  // what to do, which `message` says too
   std::vector<std::string> arguments;  // the kernel's, whose unknown values it rests on
+  std::optional<std::string> witness;  // a --launch that shows it, if only some sizes do
 };
 BOOST_DESCRIBE_STRUCT(Finding, (),
                       (rule, severity, range, kernel, message, evidence, assumptions, fixes,
-                       related, waste, remedy, arguments))
+                       related, waste, remedy, arguments, witness))
 
 }  // namespace warpsight

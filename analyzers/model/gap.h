@@ -23,7 +23,7 @@ BOOST_DEFINE_ENUM_CLASS(GapKind, FileRefused, FileFailed, MissingInclude, Compil
                         InactiveKernel, NoInstantiation, InstantiationLimit, NoValidLaunch,
                         UnknownInstruction, UnknownPtx, UnseenCall, StepLimit, InactiveCode, Stub,
                         Synchronization, RaceCheck, UnconfirmedFault, UnreachedCode, HostLimit,
-                        LaunchLimit, UnmodelledAccess, DataDependent)
+                        LaunchLimit, SearchLimit, UnmodelledAccess, DataDependent)
 
 BOOST_DEFINE_ENUM_CLASS(KernelStatus, Analyzed, Partial, Skipped)
 

@@ -36,9 +36,11 @@ struct StatedLaunch {
   std::optional<Dim3> block;
   std::optional<int64_t> dynamic_shared_bytes;
   std::map<std::string, int64_t> arguments;  // by parameter, or `parameter.field`
+  // The least and the most that each of these can be, named in the same way.
+  std::optional<std::map<std::string, std::array<int64_t, 2>>> ranges;
 };
 BOOST_DESCRIBE_STRUCT(StatedLaunch, (),
-                      (kernel, origin, grid, block, dynamic_shared_bytes, arguments))
+                      (kernel, origin, grid, block, dynamic_shared_bytes, arguments, ranges))
 
 // What a profile, a build log or nvcc says of a kernel's resources.
 struct StatedResources {
@@ -85,12 +87,13 @@ struct WorkLimits {
   int64_t exhaustive_steps = 1'000'000'000;  // the same under --exhaustive
   int64_t instantiation_work = 1'000'000;    // for all instantiations of one template in a file
   int64_t cache_bytes = int64_t{512} << 20;
-  int64_t host_steps = 2'000'000;  // statements of host code, from each entry point
-  int64_t launches = 32;           // of one kernel that are run; all are judged valid or not
+  int64_t host_steps = 2'000'000;    // statements of host code, from each entry point
+  int64_t launches = 32;             // of one kernel that are run; all are judged valid or not
+  int64_t search_steps = 2'000'000;  // warp instructions a launch, to find sizes that break it
 };
 BOOST_DESCRIBE_STRUCT(WorkLimits, (),
                       (source_bytes, steps, exhaustive_steps, instantiation_work, cache_bytes,
-                       host_steps, launches))
+                       host_steps, launches, search_steps))
 
 struct Thresholds {
   int occupancy = 75;  // percent
@@ -123,6 +126,7 @@ struct Job {
   std::vector<ExternalCall> callers;  // what such jobs found in other files
 
   bool verify_fixes = true;  // false: offer none, which saves reparsing
+  bool search = true;        // for sizes that break a kernel
   WorkLimits limits;
   Thresholds thresholds;
 

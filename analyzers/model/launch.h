@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analyzers/model/basics.h"
+#include "analyzers/model/finding.h"
 #include "analyzers/model/symbolic.h"
 
 namespace warpsight {
@@ -49,6 +50,14 @@ struct HostFault {
   std::vector<std::string> assumptions;
 };
 
+// How one host function's launches on PyTorch's tensors leave the caller's stream or device.
+struct StreamFault {
+  std::vector<SourceRange> on_default_stream;
+  bool unguarded = false;
+  std::vector<TextEdit> stream_edits;
+  std::optional<TextEdit> guard_edit;
+};
+
 // A term of 0 is one that nothing is known of.
 struct LaunchSite {
   LaunchOrigin origin = LaunchOrigin::Source;
@@ -72,6 +81,7 @@ struct LaunchSite {
   std::optional<bool> cooperative;  // none: not known
   std::optional<Dim3> cluster;      // from the launch's attributes
   bool from_device = false;
+  std::optional<StreamFault> stream_fault;  // only on the first such launch of its function
 
   bool past_limit = false;  // it is only to be judged valid or not
   // It stands for launches of its shape that were left out, and that differ in these arguments.

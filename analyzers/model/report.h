@@ -157,10 +157,11 @@ struct KernelReport {
   std::vector<LaunchReport> launches;
   std::vector<Finding> findings;
   std::vector<Gap> gaps;
+  std::vector<std::string> preconditions;  // what it takes for granted of sizes that nothing checks
 };
 BOOST_DESCRIBE_STRUCT(KernelReport, (),
                       (name, symbol, range, definition, status, reason, score, complexity, bsgs,
-                       launches, findings, gaps))
+                       launches, findings, gaps, preconditions))
 
 // Orders the gaps, sets the status and the reason, and takes away a grade that they could change.
 void derive_from_gaps(KernelReport& kernel);

@@ -34,6 +34,7 @@ struct Symbol {
   bool is_float = false;
   std::string parameter_of;  // the host function that takes it, if it comes from callers unseen
   bool provisional = false;  // the name yields to that of the first variable to hold it
+  bool is_input = false;     // a caller is free to choose it, as it is not a call's result
 };
 
 class Terms {

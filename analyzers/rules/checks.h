@@ -34,5 +34,6 @@ void check_uninitialized_read(const KernelFacts& kernel, Findings& findings);
 void check_use_after_free(const KernelFacts& kernel, Findings& findings);
 void check_warp_divergence(const KernelFacts& kernel, Findings& findings);
 void check_warp_mask(const KernelFacts& kernel, Findings& findings);
+void check_wrong_stream(const KernelFacts& kernel, Findings& findings);
 
 }  // namespace warpsight

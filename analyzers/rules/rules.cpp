@@ -87,6 +87,8 @@ constexpr Rule kRules[] = {
      "A branch leaves many lanes idle"},
     {"warp-mask", true, Kernel, check_warp_mask,
      "A warp operation's mask does not match the lanes that run it"},
+    {"wrong-stream", true, Kernel, check_wrong_stream,
+     "A PyTorch extension launches on another stream or device than its caller's"},
 };
 
 void apply(const Rule& rule, const KernelFacts& kernel, Findings& findings) {
@@ -122,6 +124,16 @@ const RuleInfo* find_rule(std::string_view id) {
 std::vector<Finding> check_launch(const KernelFacts& kernel) {
   Findings findings;
   for (const Rule& rule : kRules) apply(rule, kernel, findings);
+  return findings;
+}
+
+std::vector<Finding> check_faults(const KernelFacts& kernel) {
+  Findings findings;
+  for (const auto check : {check_deadlock, check_divergent_barrier, check_global_race,
+                           check_index_overflow, check_misaligned_access, check_out_of_bounds,
+                           check_shared_race, check_uninitialized_read}) {
+    apply(*std::ranges::find(kRules, check, &Rule::check), kernel, findings);
+  }
   return findings;
 }
 

@@ -36,6 +36,7 @@ const RuleInfo* find_rule(std::string_view id);
 
 std::vector<Finding> check_launch(const KernelFacts& kernel);
 std::vector<Finding> check_validity(const KernelFacts& kernel);  // needs no run
+std::vector<Finding> check_faults(const KernelFacts& kernel);    // only what its runs' faults show
 std::vector<Finding> check_host(std::span<const HostFault> faults);
 
 // Whether a GPU accepts its grid and its block.

@@ -84,6 +84,22 @@ class GridSampler {
     return scaled(first, blocks * copies_);
   }
 
+  // Sizes break a kernel in its last block, or from its second on.
+  Tally probe(int64_t first_block_limit) {
+    const int64_t limit = std::exchange(step_limit_, first_block_limit);
+    const int64_t start = facts_.steps;
+    Tally total = one({grid_[0] - 1, grid_[1] - 1, grid_[2] - 1});
+    step_limit_ = limit;
+    const int64_t cost = facts_.steps - start;
+    if (grid_ != Dim3{1, 1, 1}) run({0, 0, 0}, total);
+    for (int axis = 0; axis < 3 && cost <= kNeighbourSteps; ++axis) {
+      Dim3 block{};
+      block[axis] = 1;
+      if (grid_[axis] > 2) run(block, total);
+    }
+    return total;
+  }
+
   // Runs the blocks that rare branches need, and mixes them into `total`.
   void complete(Tally& total) {
     taken_.grid = grid_;
@@ -230,8 +246,10 @@ bool run_attempts(const KernelPlan& plan, const Effort& effort, LaunchFacts& fac
       GridSampler sampler(plan, detail, facts, effort.steps);
       every_warp = sampler.runner().runs_every_warp();
       facts.sampled = !detail.every_warp;
-      Tally total = effort.exhaustive ? sampler.every_block() : sampler.sample(first_block_limit);
-      sampler.complete(total);
+      Tally total = effort.exhaustive ? sampler.every_block()
+                    : effort.probe    ? sampler.probe(first_block_limit)
+                                      : sampler.sample(first_block_limit);
+      if (!effort.probe) sampler.complete(total);
       for (size_t i = 0; i < total.accesses.size(); ++i)
         facts.accesses[i].counts = total.accesses[i];
       facts.blocks = total.blocks;
@@ -246,7 +264,7 @@ bool run_attempts(const KernelPlan& plan, const Effort& effort, LaunchFacts& fac
       every_warp = false;
     }
   }
-  if (every_warp || plan.has_counted || (!plan.uses_shared && !plan.has_barrier))
+  if (every_warp || effort.probe || plan.has_counted || (!plan.uses_shared && !plan.has_barrier))
     return wants_values;
   FaultLog(facts).gap(GapKind::RaceCheck, 0,
                       "the kernel is so long that races were sought only near its start");
@@ -263,7 +281,7 @@ LaunchFacts evaluate(const KernelPlan& plan, const ConcreteLaunch& launch, const
   if (!valid || !plan.uses_cluster) facts.launch.cluster = {1, 1, 1};
   facts.launch.cluster_known &= valid;
   // The blocks of a cluster cannot be run one at a time.
-  const Effort whole{effort.exhaustive, effort.steps * volume(facts.launch.cluster)};
+  const Effort whole{effort.exhaustive, effort.steps * volume(facts.launch.cluster), effort.probe};
   if (!run_attempts(plan, whole, facts)) return facts;
 
   LaunchFacts with_values{.launch = facts.launch};

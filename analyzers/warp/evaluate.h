@@ -16,6 +16,7 @@ namespace warpsight {
 struct Effort {
   bool exhaustive = false;  // every iteration of every warp, rather than samples scaled up
   int64_t steps = 0;        // warp instructions, at most
+  bool probe = false;  // only the blocks at the grid's ends, for their faults and not their counts
 };
 
 // The launch's block has from 1 to 1024 threads, and its grid is not empty.

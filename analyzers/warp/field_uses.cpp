@@ -13,6 +13,7 @@ struct Origin {
   bool scaled = false;    // a numeric field is in it, other than as a divisor
   bool varies = false;    // with the thread, the block or a loop
   bool iterates = false;  // with a loop
+  bool shifted = false;   // a constant has been added to it
   bool placed = false;    // with the thread, the block or loaded data
 
   void add(const Origin& other) {
@@ -21,6 +22,7 @@ struct Origin {
     varies |= other.varies;
     iterates |= other.iterates;
     placed |= other.placed;
+    shifted |= other.shifted;
   }
 };
 
@@ -71,6 +73,17 @@ void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed) {
       bounds(instruction.a, instruction.b);
       bounds(instruction.b, instruction.a);
     }
+    const bool shifts = op == Op::LShr || op == Op::AShr;
+    if (fixed_a && constants[instruction.b] && origins[instruction.a].fields.count() == 1) {
+      const uint64_t by = *constants[instruction.b];
+      for_each_field(instruction.a, [&](FieldUse& use) {
+        const bool divides = shifts || op == Op::UDiv || op == Op::SDiv;
+        use.has_tail |= op == Op::URem || op == Op::SRem || op == Op::And ||
+                        (divides && origins[instruction.a].shifted);
+        if (divides && by < (shifts ? 16 : 1 << 16))
+          use.divisor = std::max(use.divisor, shifts ? uint64_t{1} << by : by);
+      });
+    }
     // A loop that counts down from it.
     const Reg counter = constants[instruction.a] ? instruction.b : instruction.a;
     if (is_comparison(op) && (constants[instruction.a] || constants[instruction.b]) &&
@@ -107,6 +120,8 @@ void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed) {
           for (const Reg operand : operands(instruction)) origin.add(origins[operand]);
           if (instruction.op >= Op::UDiv && instruction.op <= Op::SRem)
             origin.scaled = origins[instruction.a].scaled;
+          origin.shifted |=
+              (instruction.op == Op::Add || instruction.op == Op::Sub) && constants[instruction.b];
           if (last) judge(instruction);
         } else if (instruction.object >= 0 &&
                    region_of(program.objects[instruction.object].address) == kParameterRegion) {

@@ -48,6 +48,8 @@ struct FieldUse {
   bool needed = false;  // feeds an address or a branch
   bool extent = false;  // bounds or divides an index
   std::optional<uint64_t> tested_against;
+  uint64_t divisor = 1;   // the largest constant that it is divided by, rounding down
+  bool has_tail = false;  // it is rounded up, or its remainder is looked at
 };
 
 struct KernelPlan {

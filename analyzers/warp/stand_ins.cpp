@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <set>
 
 #include "analyzers/model/units.h"
@@ -12,12 +13,18 @@ namespace {
 
 constexpr int64_t kMostWork = 2'000'000;  // terms computed in the search for one set
 
+constexpr double kLeastLimitWeight = 50;  // a lesser penalty is only a preference
+
+constexpr uint64_t kNarrowestTile = 8;  // a shorter side counts channels or stages, not threads
+
 enum class Role : uint8_t { Free, Extent, BlockSize };
 
 struct Unknown {
   Term term = 0;
   Role role = Role::Free;
   uint64_t preferred = 1;
+  bool needed = false;    // by the kernel's addresses or branches
+  bool is_flag = false;   // the kernel asks whether it is one value
   bool relevant = false;  // to the kernel, and not only to the host's conditions
 };
 
@@ -53,7 +60,43 @@ class Chooser {
     return describe();
   }
 
+  Shape choose(const Wish& wish) {
+    wish_ = &wish;
+    assign_roles();
+    assign_preferences();
+    for (Unknown& unknown : unknowns_) {
+      const auto kind = input_kind(unknown);
+      if (!kind || kind == ShapeInput::Kind::Flag) continue;
+      const auto pinned = wish.pinned.find(unknown.term);
+      unknown.preferred = pinned != wish.pinned.end()      ? pinned->second
+                          : kind == ShapeInput::Kind::Size ? wish.size
+                                                           : wish.other;
+      // A 32-bit size cannot be what only a 64-bit one can.
+      unknown.preferred = std::min(unknown.preferred, low_bits(terms_.bits(unknown.term) - 2) + 1);
+      value(unknown.term) = unknown.preferred;
+    }
+    for (int pass = 0; pass < 3 && improve();) ++pass;
+    Shape shape{.accepted = penalty() == 0};
+    for (const Unknown& unknown : unknowns_) {
+      if (const auto kind = input_kind(unknown))
+        shape.inputs.push_back({unknown.term, *kind, value(unknown.term)});
+    }
+    return shape;
+  }
+
  private:
+  // A block size that the kernel is not told of is a tuning choice, and no size of the problem.
+  std::optional<ShapeInput::Kind> input_kind(const Unknown& unknown) const {
+    const Symbol& symbol = terms_.symbol_of(unknown.term);
+    if (!unknown.relevant || !symbol.is_input || symbol.is_float ||
+        (unknown.role == Role::BlockSize && !unknown.needed)) {
+      return std::nullopt;
+    }
+    if (terms_.bits(unknown.term) <= 8 || (unknown.role == Role::Free && unknown.is_flag))
+      return ShapeInput::Kind::Flag;
+    return unknown.role == Role::Free ? ShapeInput::Kind::Number : ShapeInput::Kind::Size;
+  }
+
   struct Step {
     const TermNode* node;
     size_t a, b, c;
@@ -83,8 +126,31 @@ class Chooser {
     mark({&site_.dynamic_shared_bytes, 1}, Role::Extent);
     for (size_t i = 0; i < site_.arguments.size(); ++i) {
       const FieldUse& use = plan_.fields[i];
-      if (use.needed) mark({&site_.arguments[i], 1}, use.extent ? Role::Extent : Role::Free);
+      if (!use.needed) continue;
+      mark({&site_.arguments[i], 1}, use.extent ? Role::Extent : Role::Free);
+      for_each_unknown_in({&site_.arguments[i], 1}, [&](Unknown& unknown) {
+        unknown.needed = true;
+        unknown.is_flag |= use.tested_against && terms_[site_.arguments[i]].op == Op::Symbol;
+      });
     }
+  }
+
+  // The columns and rows of a shared tile that is narrower than a warp, less any padding or halo.
+  std::optional<std::pair<uint64_t, uint64_t>> narrowest_tile() const {
+    std::optional<std::pair<uint64_t, uint64_t>> least;
+    for (const MemoryObject& object : plan_.program->objects) {
+      if (object.space != MemorySpace::Shared || object.extents.size() < 2) continue;
+      const auto side = [&](int from_end) {
+        return std::bit_floor(static_cast<uint64_t>(object.extents.rbegin()[from_end]));
+      };
+      const std::pair tile(side(0), side(1));
+      const uint64_t threads = tile.first * tile.second;
+      if (tile.first < kWarpSize && std::min(tile.first, tile.second) >= kNarrowestTile &&
+          threads <= kMaxThreadsPerBlock) {
+        least = std::min(least.value_or(tile), tile);
+      }
+    }
+    return least;
   }
 
   uint64_t preferred_block_size(Term unknown) const {
@@ -92,7 +158,11 @@ class Chooser {
     if (name.ends_with("warp_size") || name.ends_with("warpSize")) return kWarpSize;
     const auto open = [&](int axis) { return !terms_.value(site_.block[axis]); };
     if (unknown == site_.block[2] && (open(0) || open(1))) return 1;
-    if (open(0) && open(1)) return set_ == 1 ? 16 : unknown == site_.block[0] ? 32 : 8;
+    if (open(0) && open(1)) {
+      const bool is_x = unknown == site_.block[0];
+      if (const auto tile = narrowest_tile()) return is_x ? tile->first : tile->second;
+      return set_ == 1 ? 16 : is_x ? 32 : 8;
+    }
     return set_ == 1 ? 128 : plan_.program->max_threads.value_or(256);
   }
 
@@ -160,6 +230,8 @@ class Chooser {
     double total = 2 * overflow_;
     const auto within = [&](Term term, double size, double low, double high, double weight) {
       if (terms_.value(term) || (size >= low && size <= high)) return;
+      // A wish is for sizes that are odd on purpose, so only real limits hold it back.
+      if (wish_ && (weight < kLeastLimitWeight || (wish_->past_limits && size > high))) return;
       total += weight *
                (1 + (size < low ? std::log2(low / std::max(size, 0.5)) : std::log2(size / high)));
     };
@@ -176,10 +248,15 @@ class Chooser {
     within(open, threads, 1, plan_.program->max_threads.value_or(kMaxThreadsPerBlock), 100);
     within(open, threads, 64, kMaxThreadsPerBlock, 2);
     if (!terms_.value(site_.block[0])) {
-      within(open, static_cast<double>(value(site_.block[0])), 16, kMaxThreadsPerBlock, 10);
+      within(open, static_cast<double>(value(site_.block[0])),
+             narrowest_tile() ? kNarrowestTile : 16, kMaxThreadsPerBlock, 10);
     }
     within(site_.dynamic_shared_bytes, static_cast<double>(value(site_.dynamic_shared_bytes)), 0,
            kSharedBytesWithoutOptIn, 3);
+    if (wish_ && site_.opt_ins.empty() && site_.opt_in_known) {
+      within(site_.dynamic_shared_bytes, static_cast<double>(value(site_.dynamic_shared_bytes)), 0,
+             kSharedBytesWithoutOptIn, kLeastLimitWeight);
+    }
     // An extent that the host derives, as a quotient say, must still come out large.
     for (size_t i = 0; i < site_.arguments.size(); ++i) {
       const Term term = site_.arguments[i];
@@ -237,7 +314,7 @@ class Chooser {
     bool improved = false;
     for_each_unknown_in(suspects, [&](const Unknown& unknown) {
       work_ += static_cast<int64_t>(steps_.size() * numbers.size());
-      if (best == 0 || work_ > kMostWork) return;
+      if (best == 0 || work_ > kMostWork || (wish_ && wish_->pinned.contains(unknown.term))) return;
       uint64_t chosen = value(unknown.term);
       double chosen_score = best;
       for (const uint64_t number : numbers) {
@@ -343,6 +420,7 @@ class Chooser {
   std::vector<Unknown> unknowns_;
   double overflow_ = 0;  // roughly, the bits by which the worst 32-bit product is too large
   int64_t work_ = 0;
+  const Wish* wish_ = nullptr;
 };
 
 }  // namespace
@@ -350,6 +428,11 @@ class Chooser {
 ConcreteLaunch choose_stand_ins(const KernelPlan& plan, const LaunchSite& site, const Terms& terms,
                                 int set) {
   return Chooser(plan, site, terms, set).choose();
+}
+
+Shape choose_shape(const KernelPlan& plan, const LaunchSite& site, const Terms& terms,
+                   const Wish& wish) {
+  return Chooser(plan, site, terms, wish.set).choose(wish);
 }
 
 void complete_site(const KernelPlan& plan, LaunchSite& site, Terms& terms) {

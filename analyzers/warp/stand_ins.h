@@ -17,6 +17,33 @@ inline constexpr int kStandInSets = 2;
 ConcreteLaunch choose_stand_ins(const KernelPlan& plan, const LaunchSite& site, const Terms& terms,
                                 int set);
 
+// What a search would like a launch's inputs to be. The host's own checks may move them.
+struct Wish {
+  uint64_t size = 0;   // for those that size the launch or bound an index
+  uint64_t other = 0;  // for other numbers, such as strides
+  int set = 0;         // of stand-ins, for flags
+  std::map<Term, uint64_t> pinned;
+  bool past_limits = false;  // the launch need not be valid
+};
+
+// An unknown that a caller chooses, and that the kernel's launch or addresses depend on.
+struct ShapeInput {
+  enum class Kind : uint8_t { Size, Number, Flag };
+  Term term = 0;
+  Kind kind = Kind::Size;
+  uint64_t value = 0;
+
+  bool operator==(const ShapeInput&) const = default;
+};
+
+struct Shape {
+  std::vector<ShapeInput> inputs;
+  bool accepted = false;  // by the host's checks, and by the GPU
+};
+
+Shape choose_shape(const KernelPlan& plan, const LaunchSite& site, const Terms& terms,
+                   const Wish& wish);
+
 // Gives every size and argument that `site` lacks a term: a symbol, or a buffer of its own.
 void complete_site(const KernelPlan& plan, LaunchSite& site, Terms& terms);
 

@@ -153,6 +153,7 @@ std::string describe_kernels(const Report& report, std::vector<size_t> kernels) 
     if (group.is_each_reason) continue;
     out += item(fmt::format("Gap on line {}", group.example->range.line), describe(*group.example));
   }
+  out += items("Takes for granted that", kernel.preconditions);
   out += items("Left out of the score", kernel.score.left_out);
   out += measured_items(report, kernels.front());
   for (size_t i = 0; i < std::min(kernel.launches.size(), kMostLaunches); ++i) {

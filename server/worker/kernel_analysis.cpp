@@ -15,6 +15,7 @@
 #include "server/worker/launches.h"
 #include "server/worker/needed_target.h"
 #include "server/worker/remembered.h"
+#include "server/worker/shape_search.h"
 
 namespace warpsight {
 namespace {
@@ -261,6 +262,21 @@ class UnitAnalysis {
     LaunchReport& launch = report.launches.emplace_back(
         report_launch(kernel, not_run ? describe(*not_run) : "the launch is invalid"));
     std::vector<Finding> findings = check_launch(kernel);
+    SearchResult found = job_.search ? search_shapes(kernel, plan, contents_.terms, report.name,
+                                                     job_.limits.search_steps)
+                                     : SearchResult{};
+    for (Finding& finding : found.findings) {
+      const auto says_as_much = [&](const Finding& other) {
+        return other.rule == finding.rule && other.range == finding.range &&
+               other.severity <= finding.severity;
+      };
+      if (std::ranges::none_of(findings, says_as_much)) findings.push_back(std::move(finding));
+    }
+    std::ranges::move(found.gaps, std::back_inserter(report.gaps));
+    for (std::string& precondition : found.preconditions) {
+      if (std::ranges::count(report.preconditions, precondition) == 0)
+        report.preconditions.push_back(std::move(precondition));
+    }
     const Score score = launch_score(kernel, launch, findings);
     report.score = report.launches.size() == 1 ? score : worse_score(report.score, score);
 

@@ -41,39 +41,87 @@ const LaunchSite* nearest(const KernelSource& kernel, const StatedLaunch& stated
   return match == kernel.launches.end() ? nullptr : &*match;
 }
 
-// Sets the stated arguments, and with them any unknown of the host's that one simply is.
+// The unknowns of the host code that `name` means.
+std::vector<Term> unknowns_named(const std::string& name, const LaunchSite& site,
+                                 const Terms& terms) {
+  std::vector<Term> roots = site.arguments;
+  for (const auto* size : {&site.grid, &site.block})
+    roots.insert(roots.end(), size->begin(), size->end());
+  roots.push_back(site.dynamic_shared_bytes);
+  roots.insert(roots.end(), site.conditions.begin(), site.conditions.end());
+  std::vector<Term> found = terms.symbols_in(roots);
+  std::erase_if(found, [&](Term term) { return stated_name(terms.symbol_of(term).name) != name; });
+  return found;
+}
+
+const ParameterField* numeric_field(const KernelProgram& program, const std::string& name) {
+  const auto field = std::ranges::find(program.fields, name, &ParameterField::name);
+  return field == program.fields.end() || field->kind == ValueKind::Pointer ? nullptr : &*field;
+}
+
+std::string no_such_argument(const StatedLaunch& stated, const KernelProgram& program,
+                             const std::string& name) {
+  std::vector<std::string_view> names;
+  for (const ParameterField& each : program.fields) {
+    if (each.kind != ValueKind::Pointer && names.size() < 24) names.push_back(each.name);
+  }
+  return fmt::format("kernel '{}' has no numeric argument '{}'; it has {}", stated.kernel, name,
+                     names.empty() ? "none" : fmt::to_string(fmt::join(names, ", ")));
+}
+
+// Sets the stated arguments, and with them any unknown of the host's that one simply is. A name
+// may also be that of such an unknown.
 void set_arguments(const StatedLaunch& stated, const KernelProgram& program, LaunchSite& site,
                    Terms& terms, std::vector<std::string>& usage_errors) {
   site.arguments.resize(program.fields.size());
   std::unordered_map<Term, Term> settled;
   for (const auto& [name, value] : stated.arguments) {
-    const auto field = std::ranges::find(program.fields, name, &ParameterField::name);
-    if (field == program.fields.end() || field->kind == ValueKind::Pointer) {
-      std::vector<std::string_view> names;
-      for (const ParameterField& each : program.fields) {
-        if (each.kind != ValueKind::Pointer && names.size() < 24) names.push_back(each.name);
-      }
-      usage_errors.push_back(
-          fmt::format("kernel '{}' has no numeric argument '{}'; it has {}", stated.kernel, name,
-                      names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "))));
-      continue;
+    const std::vector<Term> unknowns = unknowns_named(name, site, terms);
+    for (const Term unknown : unknowns) {
+      if (!terms.symbol_of(unknown).is_float)
+        settled[unknown] = terms.constant(value, terms.bits(unknown));
     }
+    if (unknowns.empty() && !numeric_field(program, name))
+      usage_errors.push_back(no_such_argument(stated, program, name));
+  }
+  settle_unknowns(site, std::exchange(settled, {}), terms);
+
+  for (const auto& [name, value] : stated.arguments) {
+    const ParameterField* field = numeric_field(program, name);
+    if (!field) continue;
     const int bits = field->bytes * 8;
-    Term& argument = site.arguments[field - program.fields.begin()];
-    Term unknown = argument;
+    const bool real = field->kind == ValueKind::Float && bits >= 32;
+    const Term wanted =
+        terms.constant(real ? from_real(static_cast<double>(value), bits) : value, bits);
+    Term unknown = std::exchange(site.arguments[field - program.fields.data()], wanted);
+    if (unknown == wanted) continue;
     while (terms[unknown].op == Op::Copy || terms[unknown].op == Op::SExt)
       unknown = terms[unknown].a;
-    const bool real = field->kind == ValueKind::Float && bits >= 32;
-    if (terms[unknown].op == Op::Symbol && !real)
+    if (terms[unknown].op == Op::Symbol && !real) {
       settled[unknown] = terms.constant(value, terms.bits(unknown));
-    argument = terms.constant(real ? from_real(static_cast<double>(value), bits) : value, bits);
+    } else {
+      site.buffers.clear();  // they were sized for other arguments
+    }
   }
-  for (const std::span<Term> roots :
-       {std::span<Term>(site.grid), std::span<Term>(site.block), std::span<Term>(site.arguments),
-        std::span<Term>(&site.dynamic_shared_bytes, 1)}) {
-    terms.substitute(roots, settled);
+  settle_unknowns(site, settled, terms);
+}
+
+// Makes each stated range one of the host's own conditions.
+void set_ranges(const StatedLaunch& stated, const KernelProgram& program, LaunchSite& site,
+                Terms& terms, std::vector<std::string>& usage_errors) {
+  if (!stated.ranges) return;
+  for (const auto& [name, range] : *stated.ranges) {
+    std::vector<Term> numbers = unknowns_named(name, site, terms);
+    if (const ParameterField* field = numeric_field(program, name))
+      numbers.push_back(site.arguments[field - program.fields.data()]);
+    if (numbers.empty()) usage_errors.push_back(no_such_argument(stated, program, name));
+    for (const Term number : numbers) {
+      if (terms.value(number)) continue;
+      const Term wide = terms.make(Op::SExt, 64, number);
+      site.conditions.push_back(terms.make(Op::Sle, 1, terms.constant(range[0], 64), wide));
+      site.conditions.push_back(terms.make(Op::Sle, 1, wide, terms.constant(range[1], 64)));
+    }
   }
-  if (!stated.arguments.empty()) site.buffers.clear();  // they were sized for other arguments
 }
 
 LaunchSite stated_site(const KernelSource& kernel, const StatedLaunch& stated,
@@ -130,6 +178,31 @@ void apply_block_size(const KernelProgram& program, LaunchSite& site, Terms& ter
 
 }  // namespace
 
+void settle_unknowns(LaunchSite& site, const std::unordered_map<Term, Term>& values, Terms& terms) {
+  if (values.empty()) return;
+  std::vector<Term*> places{&site.dynamic_shared_bytes};
+  for (const std::span<Term> list : {std::span<Term>(site.grid), std::span<Term>(site.block),
+                                     std::span(site.arguments), std::span(site.conditions)}) {
+    for (Term& term : list) places.push_back(&term);
+  }
+  for (auto& [region, buffer] : site.buffers) places.push_back(&buffer.bytes);
+  std::vector<Term> roots(places.size());
+  std::ranges::transform(places, roots.begin(), [](const Term* place) { return *place; });
+  terms.substitute(roots, values);
+  for (size_t i = 0; i < places.size(); ++i) *places[i] = roots[i];
+}
+
+std::string stated_name(std::string name) {
+  if (name.ends_with("()")) name.resize(name.size() - 2);
+  for (size_t at = 0; (at = name.find("->", at)) != std::string::npos;) name.replace(at, 2, ".");
+  for (char& letter : name) {
+    const bool kept = std::isalnum(static_cast<unsigned char>(letter)) ||
+                      std::string_view("_.[]").find(letter) != std::string_view::npos;
+    letter = letter == '(' ? '[' : letter == ')' ? ']' : kept ? letter : '_';
+  }
+  return name;
+}
+
 std::vector<LaunchSite> choose_launches(const KernelSource& kernel, const KernelPlan& plan,
                                         std::span<const StatedLaunch* const> stated, Terms& terms,
                                         std::vector<std::string>& usage_errors) {
@@ -162,6 +235,8 @@ std::vector<LaunchSite> choose_launches(const KernelSource& kernel, const Kernel
     }
     apply_block_size(program, site, terms);
     complete_site(plan, site, terms);
+    for (const StatedLaunch* launch : stated)
+      set_ranges(*launch, program, site, terms, usage_errors);
   }
   return sites;
 }

@@ -14,6 +14,11 @@ namespace {
 
 constexpr int kMostTries = 16;
 
+// The one kind of hint that has a fix.
+bool is_precondition(const Finding& finding) {
+  return finding.witness && finding.rule != "index-overflow";
+}
+
 // What a fix must not make worse, over a set of kernels.
 struct Standing {
   std::map<std::string, std::set<SourceRange>> findings;  // warnings and errors, by rule
@@ -27,7 +32,8 @@ struct Standing {
   void add(const KernelReport& kernel) {
     analyzed += kernel.status == KernelStatus::Analyzed;
     for (const Finding& finding : kernel.findings) {
-      if (finding.severity != Severity::Hint) findings[finding.rule].insert(finding.range);
+      if (finding.severity != Severity::Hint || is_precondition(finding))
+        findings[finding.rule].insert(finding.range);
     }
     for (const Gap& gap : kernel.gaps) {
       if (hides_faults(gap)) gaps.emplace(kernel.name, gap.kind);
@@ -148,7 +154,7 @@ void verify_fixes(const Job& job, JobFiles& files, FileReport& report, const Rea
         // Many units include a header, and only its owner need try its fixes.
         const std::string& file = fix.edits.front().range.file;
         const bool owned = file == job.file || std::ranges::count(job.owned_headers, file) > 0;
-        if (finding.severity == Severity::Hint || !owned) break;
+        if ((finding.severity == Severity::Hint && !is_precondition(finding)) || !owned) break;
         if (!trials.contains(fix.edits)) {
           if (tries-- <= 0) continue;
           trials[fix.edits] = try_edits(job, files, reanalyze, report, kernel, fix, rule.fix);

@@ -47,5 +47,5 @@ class RulePages(ProjectTest):
                 self.assertNotEqual(fixed, example(page, "Bad"))
                 self.findings(path, "--fix", "--unsafe-fixes")
                 self.assertEqual(path.read_text(), fixed)
-                if NVCC:
+                if NVCC and "<torch/" not in fixed:
                     subprocess.run([NVCC, "-c", path, "-o", self.folder / "fixed.o"], check=True)

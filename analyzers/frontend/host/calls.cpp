@@ -76,6 +76,7 @@ HostResults Machine::run() && {
     if (open || (callers == 0 && !called.contains(function))) run_one(function, nullptr);
   }
   settle_opt_ins();
+  settle_stream_faults();
   return std::move(results_);
 }
 
@@ -96,14 +97,20 @@ void Machine::run_entry(const clang::FunctionDecl* function, const ExternalCall*
   const std::string owner = function->isExternallyVisible() && !from_main_ && !caller && !on_device_
                                 ? name_of(function).str()
                                 : "";
+  const bool is_input = !from_main_ && !on_device_;
+  tensors_.clear();
+  sets_device_ = false;
   std::vector<Term> arguments;
   for (const clang::ParmVarDecl* parameter : function->parameters()) {
     const QualType type = parameter->getType();
     const Term address =
-        fresh(context_.VoidPtrTy, {.name = parameter->getNameAsString(), .parameter_of = owner});
+        fresh(context_.VoidPtrTy,
+              {.name = parameter->getNameAsString(), .parameter_of = owner, .is_input = is_input});
     if (type->isScalarType()) {
       memory_.remember(*terms_.value(address), static_cast<int>(size_of(context_, type)),
-                       fresh(type, {.name = parameter->getNameAsString(), .parameter_of = owner}));
+                       fresh(type, {.name = parameter->getNameAsString(),
+                                    .parameter_of = owner,
+                                    .is_input = is_input}));
     }
     arguments.push_back(address);
   }
@@ -330,6 +337,7 @@ Term Machine::call(const clang::CallExpr* call, Term result) {
     return chevron_launch(launch), number(0);
   if (call->isTypeDependent()) return discard_broken(call), fresh(call);
   if (const auto status = encode_tensor_map(call)) return *status;
+  if (const auto value = tensor_call(call, result)) return *value;
   const clang::FunctionDecl* callee = call->getDirectCallee();
   if (callee && !parse_.is_users(callee->getCanonicalDecl()->getLocation())) {
     if (const auto value = library_call(call, callee)) return *value;
@@ -360,6 +368,9 @@ void Machine::construct(Term address, const clang::CXXConstructExpr* constructio
   const clang::CXXConstructorDecl* constructor = construction->getConstructor();
   const QualType type = construction->getType();
   if (construction->requiresZeroInitialization()) zero(address, type);
+  sets_device_ |= constructor->getParent()->getIdentifier() &&
+                  constructor->getParent()->getName().contains("Guard") &&
+                  !constructor->getParent()->getName().contains("Grad");
   if (constructor->isTrivial()) {
     if (construction->getNumArgs() == 1) copy(address, lvalue(construction->getArg(0)), type);
     return;

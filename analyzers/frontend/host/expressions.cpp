@@ -201,7 +201,8 @@ Term Machine::assign(const clang::BinaryOperator* assignment) {
                        convert(load(address, type, name), type, common), common, value,
                        assignment->getRHS()->getType());
     value = convert(value, compound->getComputationResultType(), type);
-  } else if (!terms_.value(value) || type->isPointerType()) {
+  } else if ((!terms_.value(value) || type->isPointerType()) &&
+             parse_.is_users(assignment->getExprLoc())) {
     name_after(value, name());
   }
   if (HostObject* object = object_of(address);

@@ -24,6 +24,8 @@ struct HostObject {
   const clang::FunctionDecl* function = nullptr;
   std::string parameter_of;    // as in Symbol, for what is read from it
   Term is_null = 0;            // of an unseen object, once host code has asked
+  bool is_input = false;       // the same: a caller chose it
+  bool is_tensor = false;      // the data of one of PyTorch's
   bool indexed = false;        // written through a subscript, so a loop may write all of it
   bool owns = false;           // has a destructor, which may free what it holds
   bool accounted_for = false;  // an allocation that was freed or handed on somewhere

@@ -95,9 +95,10 @@ void Machine::chevron_launch(const clang::CUDAKernelCallExpr* call) {
   site.grid = read(first, site.grid_range);
   site.block = read(first + 1, site.block_range);
   site.dynamic_shared_bytes = size_argument(sizes, first + 2);
-  launch(call, rvalue(call->getCallee()), std::move(site), [&](unsigned index, QualType) {
+  launch(call, rvalue(call->getCallee()), site, [&](unsigned index, QualType) {
     return index < call->getNumArgs() ? lvalue(call->getArg(index)) : 0;
   });
+  note_stream(call, first, site);
 }
 
 void Machine::read_attributes(Term config, LaunchSite& site) {
@@ -139,11 +140,11 @@ void Machine::runtime_launch(const clang::CallExpr* call, llvm::StringRef name) 
   const Term kernel = rvalue(call->getArg(configured ? 1 : 0));
   if (name != "cudaLaunchKernelEx") {
     const Term list = size_argument(call, configured ? 2 : 3);
-    return launch(call, kernel, std::move(site), [&](unsigned index, QualType) {
+    return launch(call, kernel, site, [&](unsigned index, QualType) {
       return load(add(list, int64_t{8} * index), context_.VoidPtrTy, [] { return "args"; });
     });
   }
-  launch(call, kernel, std::move(site), [&](unsigned index, QualType type) -> Term {
+  launch(call, kernel, site, [&](unsigned index, QualType type) -> Term {
     if (index + 2 >= call->getNumArgs()) return 0;
     const Expr* argument = call->getArg(index + 2);
     if (argument->getType()->isRecordType()) return lvalue(argument);
@@ -156,7 +157,7 @@ void Machine::runtime_launch(const clang::CallExpr* call, llvm::StringRef name) 
 }
 
 // `argument` gives the address of a parameter's value, or 0.
-void Machine::launch(const clang::CallExpr* call, Term kernel, LaunchSite site,
+void Machine::launch(const clang::CallExpr* call, Term kernel, LaunchSite& site,
                      const std::function<Term(unsigned, QualType)>& argument) {
   const std::vector<const clang::FunctionDecl*> candidates = functions_in(kernel);
   if (candidates.empty()) return note_written(0);
@@ -178,6 +179,7 @@ void Machine::launch(const clang::CallExpr* call, Term kernel, LaunchSite site,
   }
   site.conditions = memory_.path();
   site.from_device = on_device_;
+  settle_tensors(site);
   // Code that did not compile may have set a size that looks like its initial 0.
   for (auto* size : {&site.grid, &site.block}) {
     for (Term& term : *size) {

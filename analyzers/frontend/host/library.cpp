@@ -90,6 +90,17 @@ std::optional<Term> Machine::math_call(const clang::CallExpr* call, llvm::String
                : 0;
   };
   if (name == "expect") return argument(0);
+  if (name == "gcd" && !real && call->getNumArgs() == 2) {
+    const std::array both{argument(0), argument(1)};
+    const auto is_power = [&](Term term) {
+      return std::has_single_bit(terms_.value(term).value_or(0));
+    };
+    if (llvm::none_of(both, is_power)) return fresh(call);
+    // With a power of two, it is the lowest bit that either has.
+    const int bits = bits_of(type);
+    const Term either = terms_.make(Op::Or, bits, both[0], both[1]);
+    return terms_.make(Op::And, bits, either, terms_.make(Op::Sub, bits, number(0, bits), either));
+  }
   const auto op = llvm::StringSwitch<std::optional<Op>>(name)
                       .Cases({"min", "umin", "fmin", "fminf"}, real        ? Op::FMin
                                                                : is_signed ? Op::SMin

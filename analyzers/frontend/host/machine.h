@@ -143,6 +143,40 @@ class Machine {
   void fault(HostFault fault, const Expr* at, llvm::StringRef function);
   void find_leaks(size_t first_object, const Frame& entry);
 
+  // tensors.cpp
+  struct Tensor {
+    std::string name;
+    bool is_input = false;
+    std::optional<int64_t> rank;
+    std::map<int64_t, Term>
+        sizes;  // by dimension, which is negative only while the rank is unknown
+    std::map<int64_t, Term> strides;
+    Term count = 0;  // these three as symbols, once host code has asked
+    Term dimensions = 0;
+    Term contiguous = 0;
+    Term data = 0;
+    int64_t element_bytes = 0;
+  };
+  std::optional<Term> tensor_call(const clang::CallExpr* call, Term result);
+  std::optional<Term> tensor_method(const clang::CXXMemberCallExpr* call, Term result);
+  std::optional<Term> size_list_call(const clang::CallExpr* call);
+  bool make_tensor(const Expr* shape, Term result);
+  void put_tensor(Tensor tensor, Term result);
+  Tensor* tensor_at(Term address, const Expr* spelling);
+  Tensor shape_of(Tensor& tensor);
+  Term tensor_symbol(const Tensor& tensor, const std::string& part, int bits = 64);
+  void settle_rank(Tensor& tensor);
+  Term size_at(Tensor& tensor, int64_t dimension);
+  Term stride_at(Tensor& tensor, int64_t dimension);
+  Term count_of(Tensor& tensor);
+  Term extent_of(Tensor& tensor);
+  void settle_tensors(LaunchSite& site);
+
+  // streams.cpp
+  void note_stream(const clang::CUDAKernelCallExpr* call, unsigned first_size,
+                   const LaunchSite& site);
+  void settle_stream_faults();
+
   // contents.cpp
   std::optional<Term> encode_tensor_map(const clang::CallExpr* call);
   void copy_tensor_maps(Term to, Term from, Term bytes);
@@ -159,7 +193,7 @@ class Machine {
   void read_attributes(Term config, LaunchSite& site);
   std::array<Term, 3> read_size(Term address, const std::string& name);
   std::vector<const clang::FunctionDecl*> functions_in(Term pointer);
-  void launch(const clang::CallExpr* call, Term kernel, LaunchSite site,
+  void launch(const clang::CallExpr* call, Term kernel, LaunchSite& site,
               const std::function<Term(unsigned, QualType)>& argument);
   void expand(Term kernel, LaunchSite site, std::unordered_map<Term, Term> facts, int decisions);
   void record(const clang::FunctionDecl* kernel, LaunchSite site);
@@ -185,6 +219,9 @@ class Machine {
   int64_t discoveries_ = 0;  // new launches and operations so far
   int64_t variations_ = 0;   // launches that took the place of another of their shape
   bool lost_a_free_ = false;
+  bool sets_device_ = false;        // a device guard, or a call that does its work, has been seen
+  std::map<Term, Tensor> tensors_;  // by the pointer that a tensor's handles share
+  std::map<const clang::FunctionDecl*, std::pair<SourceRange, StreamFault>> stream_faults_;
 
   llvm::DenseMap<const clang::Decl*, Term> statics_;  // and functions
   std::map<std::vector<uint64_t>, Term>

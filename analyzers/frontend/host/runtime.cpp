@@ -248,6 +248,7 @@ bool Machine::runtime_call(const clang::CallExpr* call, llvm::StringRef name) {
                     [](HostObject& object) { object.buffer.residence = Residence::Pinned; });
   } else {
     lost_an_opt_in_ |= name == "cuKernelSetAttribute";
+    sets_device_ |= name == "cudaSetDevice";
     lost_a_free_ |= name == "cudaDeviceReset" || name == "cudaThreadExit";
     return false;
   }

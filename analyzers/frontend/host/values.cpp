@@ -34,8 +34,10 @@ Term Machine::temporary(QualType type, std::string name) {
 
 Term Machine::fresh(QualType type, Symbol symbol) {
   if (is_pointer(type)) {
-    return number(memory_.create(
-        {.kind = Kind::Unseen, .buffer = {symbol.name}, .parameter_of = symbol.parameter_of}));
+    return number(memory_.create({.kind = Kind::Unseen,
+                                  .buffer = {symbol.name},
+                                  .parameter_of = symbol.parameter_of,
+                                  .is_input = symbol.is_input}));
   }
   symbol.is_float = type->isFloatingType();
   return terms_.symbol(std::move(symbol), bits_of(type));
@@ -67,9 +69,10 @@ Term Machine::load(Term address, QualType type, const std::function<std::string(
     if (const Term known = memory_.load(node.value, bytes))
       return terms_.make(Op::Copy, bits_of(type), known);
     const HostObject* object = memory_.object_at(node.value);
-    const Term made = fresh(
-        type,
-        {.name = name(), .parameter_of = object ? object->parameter_of : "", .provisional = true});
+    const Term made = fresh(type, {.name = name(),
+                                   .parameter_of = object ? object->parameter_of : "",
+                                   .provisional = true,
+                                   .is_input = object && object->is_input});
     memory_.remember(node.value, bytes, made);
     return made;
   }

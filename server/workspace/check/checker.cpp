@@ -221,6 +221,7 @@ class Checker::State {
             .only_in = unit.requested ? std::vector<std::string>() : plan_.sources,
             .launches = launches_,
             .verify_fixes = request_.verify_fixes,
+            .search = request_.search,
             .limits = settings_.limits,
             .thresholds = settings_.thresholds,
             .readable_roots = request_.readable_roots,

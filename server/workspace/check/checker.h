@@ -34,6 +34,7 @@ struct CheckRequest {
   bool use_cache = true;
   bool use_stored_profiles = true;
   bool verify_fixes = true;
+  bool search = true;     // for sizes that break a kernel
   int max_registers = 0;  // as -maxrregcount; 0: the database's
   // If not empty, no source, header or database outside these is read, apart from system and
   // toolkit headers. Settings and profiles are the caller's to confine.

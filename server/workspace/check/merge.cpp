@@ -84,6 +84,10 @@ void unite(KernelReport& kernel, KernelReport& other) {
   if (std::ssize(kernel.launches) == known) return;
   move_to_end(other.findings, kernel.findings);
   move_to_end(other.gaps, kernel.gaps);
+  for (std::string& precondition : other.preconditions) {
+    if (std::ranges::count(kernel.preconditions, precondition) == 0)
+      kernel.preconditions.push_back(std::move(precondition));
+  }
   kernel.score = worse_score(kernel.score, other.score);
   derive_from_gaps(kernel);
   if (!kernel.bsgs) kernel.bsgs = std::move(other.bsgs);

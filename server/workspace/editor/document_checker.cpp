@@ -30,21 +30,26 @@ std::string outline(const SourceText& source) {
   return lines;
 }
 
-// Lets one plan serve both the quick checks and the verifying ones.
-class VerifyingRunner final : public JobRunner {
+// Lets one plan serve both the quick checks and the thorough ones that follow them.
+class ThoroughRunner final : public JobRunner {
  public:
-  explicit VerifyingRunner(JobRunner& runner) : runner_(runner) {}
+  ThoroughRunner(JobRunner& runner, bool verifies_fixes)
+      : runner_(runner), verifies_fixes_(verifies_fixes) {}
 
   std::vector<Result<FileReport>> run(std::span<const Job> jobs, const Options& options) override {
-    std::vector<Job> verifying(jobs.begin(), jobs.end());
-    for (Job& job : verifying) job.verify_fixes = true;
-    return runner_.run(verifying, options);
+    std::vector<Job> thorough(jobs.begin(), jobs.end());
+    for (Job& job : thorough) {
+      job.search = true;
+      job.verify_fixes = verifies_fixes_;
+    }
+    return runner_.run(thorough, options);
   }
 
   int concurrency() const override { return runner_.concurrency(); }
 
  private:
   JobRunner& runner_;
+  bool verifies_fixes_;
 };
 
 }  // namespace
@@ -101,9 +106,14 @@ DocumentReport DocumentChecker::check(JobRunner& runner, const Input& input) {
   return result;
 }
 
+DocumentReport DocumentChecker::search(JobRunner& runner, const Input& input) {
+  ThoroughRunner searching(runner, false);
+  return check(searching, input);
+}
+
 std::vector<GroupedFinding> DocumentChecker::verify_fixes(JobRunner& runner, const Input& input) {
   if (!checker_) return {};
-  VerifyingRunner verifying(runner);
+  ThoroughRunner verifying(runner, true);
   Result<Report> report = checker_->run(verifying, input.texts, {.stop = input.stop});
   return report ? std::move(report->findings) : std::vector<GroupedFinding>();
 }
@@ -112,7 +122,7 @@ void DocumentChecker::plan(const Input& input) {
   const auto started = now();
   CheckRequest request = input.request;
   const std::string path = request.paths.front();
-  request.verify_fixes = false;
+  request.verify_fixes = request.search = false;
   request.use_stored_profiles = has_own_runs(path);
   arch_ = request.arch;
   problems_.clear();

@@ -39,6 +39,8 @@ class DocumentChecker {
   };
 
   DocumentReport check(JobRunner& runner, const Input& input);
+  // The same, with the search for sizes that the first answer does not wait for.
+  DocumentReport search(JobRunner& runner, const Input& input);
 
   // The findings of the last check once more, with their fixes. That costs a parse for each fix.
   std::vector<GroupedFinding> verify_fixes(JobRunner& runner, const Input& input);

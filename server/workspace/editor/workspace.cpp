@@ -273,6 +273,34 @@ void Workspace::on_checked(const std::string& path, Document& document,
   document.outdated_since.reset();
   listener_(path, *document.report);
   release_waiting_for(path);
+  if (documents_.contains(path)) search(path, documents_.at(path));
+}
+
+// The search for sizes comes after the first answer, and any edit cancels it.
+void Workspace::search(const std::string& path, Document& document) {
+  const auto has_unknowns = [](const KernelReport& kernel) {
+    return std::ranges::any_of(kernel.launches, [](const LaunchReport& launch) {
+      return launch.origin != LaunchOrigin::Assumed && !launch.assumptions.empty();
+    });
+  };
+  if (document.in_flight || document.outdated_since || document.report->half_typed ||
+      std::ranges::none_of(document.report->report.kernels, has_unknowns)) {
+    return;
+  }
+  const auto result = std::make_shared<DocumentReport>();
+  start(
+      path, document,
+      [this, result](DocumentChecker& checker, const DocumentChecker::Input& input) {
+        try {
+          *result = checker.search(runner_, input);
+        } catch (const std::exception&) {
+          *result = {};  // the first answer stays
+        }
+      },
+      [this, path, result](Document& searched) {
+        if (!result->report.kernels.empty()) searched.report = result;
+        listener_(path, *searched.report);
+      });
 }
 
 void Workspace::release_waiting_for(const std::string& path) {

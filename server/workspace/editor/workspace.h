@@ -91,6 +91,7 @@ class Workspace {
   void check(const std::string& path, Document& document);
   void on_checked(const std::string& path, Document& document,
                   std::shared_ptr<const DocumentReport> result);
+  void search(const std::string& path, Document& document);
   void release_waiting_for(const std::string& path);
 
   // Runs `work` in the background, and then `finish` on the loop unless the document has changed.

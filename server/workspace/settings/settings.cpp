@@ -138,6 +138,23 @@ void read_arguments(const toml::table& table, const std::string& prefix, StatedL
   }
 }
 
+void read_ranges(const toml::table& table, const std::string& prefix, StatedLaunch& launch) {
+  for (const auto& [key, value] : table) {
+    const std::string name = prefix + std::string(key.str());
+    if (value.is_table()) {
+      read_ranges(*value.as_table(), name + ".", launch);
+      continue;
+    }
+    const toml::array* ends = value.as_array();
+    if (!ends || ends->size() != 2 || !ends->is_homogeneous<int64_t>() ||
+        **(*ends)[0].as_integer() > **(*ends)[1].as_integer()) {
+      reject(value, fmt::format("the range of '{}' must be like [1, 4096], the least first", name));
+    }
+    if (!launch.ranges) launch.ranges.emplace();
+    (*launch.ranges)[name] = {**(*ends)[0].as_integer(), **(*ends)[1].as_integer()};
+  }
+}
+
 StatedLaunch kernel_of(const toml::table& table) {
   StatedLaunch launch;
   Keys("kernel.")
@@ -150,6 +167,8 @@ StatedLaunch kernel_of(const toml::table& table) {
            })
       .add("arguments",
            [&](auto& value, auto& name) { read_arguments(table_of(value, name), "", launch); })
+      .add("ranges",
+           [&](auto& value, auto& name) { read_ranges(table_of(value, name), "", launch); })
       .read(table);
   if (launch.kernel.empty()) reject(table, "this [[kernel]] table needs a 'name'");
   return launch;

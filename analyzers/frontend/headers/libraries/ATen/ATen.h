@@ -1,5 +1,5 @@
-// A stand-in for PyTorch's tensors. Sizes and pointers are only declared, so they are unknowns with
-// names; operations on whole tensors take anything.
+// A stand-in for PyTorch's tensors. The front end knows their sizes and pointers by
+// name; operations on whole tensors take anything.
 #pragma once
 
 #include <array>
@@ -50,6 +50,9 @@ struct ArrayRef {
   std::vector<_Tp> vec() const;
   friend bool operator==(ArrayRef a, ArrayRef b) { return a.equals(b); }
   friend bool operator!=(ArrayRef a, ArrayRef b) { return !a.equals(b); }
+
+ private:
+  void* tensor_;  // whose sizes it lists, if that is what it does
 };
 using IntArrayRef = ArrayRef<int64_t>;
 using IntList = IntArrayRef;

@@ -1,0 +1,95 @@
+"""The search for sizes that break a kernel: its witnesses, its severities and its limits."""
+from harness import ProjectTest
+
+TORCH = "#include <ATen/cuda/CUDAContext.h>\n#include <c10/cuda/CUDAGuard.h>\n#include <torch/extension.h>\n"
+
+
+def extension(kernel, launch, checks="true"):
+    return (f"{TORCH}__global__ void k(float* out, int n) {{ {kernel} }}\n"
+            "void run(torch::Tensor t) {\n  const c10::cuda::CUDAGuard guard(t.device());\n"
+            f"  const int n = t.numel();\n  TORCH_CHECK({checks});\n"
+            f"  k<<<{launch}, 0, at::cuda::getCurrentCUDAStream()>>>(t.data_ptr<float>(), n);\n}}\n")
+
+
+INDEX = "int i = blockIdx.x * 128 + threadIdx.x; "
+UNGUARDED = INDEX + "if (n > 0) out[i] = 1;"
+ROUNDED_UP = "(n + 127) / 128, 128"
+
+
+class Shapes(ProjectTest):
+    def faults(self, *flags):
+        findings = self.check("--fail-on", "never", *flags)["findings"]
+        return [f for f in findings if f["rule"] in ("out-of-bounds", "invalid-launch", "misaligned-access", "wrong-stream")]
+
+    def test_a_witness_reproduces_its_finding(self):
+        for rule, source in (
+            ("out-of-bounds", extension(UNGUARDED, ROUNDED_UP)),
+            ("invalid-launch", extension("out[blockIdx.y] = n;", "dim3(1, n), 1")),
+            ("misaligned-access", "__global__ void k(float2* out, const float* in, int width) {\n"
+                                  "  int x = threadIdx.x;\n"
+                                  "  if (2 * x + 1 < width) out[blockIdx.x * 256 + x] = ((const float2*)(in + blockIdx.x * width))[x];\n}\n"
+                                  "void run(float2* out, float* in, int width) { k<<<4, 256>>>(out, in, width); }\n"),
+        ):
+            with self.subTest(rule):
+                self.write("a.cu", source)
+                (found,) = self.faults()
+                self.assertEqual(found["rule"], rule)
+                again = self.faults("--launch", found["witness"])
+                self.assertEqual([(f["rule"], f["line"], f["severity"]) for f in again], [(rule, found["line"], "error")])
+
+    def test_a_rounded_grid_makes_it_a_warning(self):
+        self.write("a.cu", extension(UNGUARDED, ROUNDED_UP))
+        self.assertEqual([f["severity"] for f in self.faults()], ["warning"])
+
+    def test_a_size_on_grid_y_is_a_warning_only_if_it_is_meant_to_be_large(self):
+        for grid, checks, severity in (("dim3(1, n)", "true", "warning"), ("dim3(t.size(5), n)", "n < 1000000", "warning"),
+                                       ("dim3(t.get_device(), n)", "true", "hint")):
+            self.write("a.cu", extension("out[blockIdx.y] = n;", grid + ", 1", checks).replace("t.numel()", "t.size(0)"))
+            self.assertEqual([f["severity"] for f in self.faults() if f["rule"] == "invalid-launch"], [severity], grid)
+
+    def test_a_guard_or_a_host_check_keeps_it_quiet(self):
+        for source in (extension(INDEX + "if (i < n) out[i] = 1;", ROUNDED_UP), extension(UNGUARDED, ROUNDED_UP, "n % 128 == 0")):
+            self.write("a.cu", source)
+            self.assertEqual(self.faults(), [])
+
+    def test_a_dispatch_on_the_size_keeps_it_quiet(self):
+        for width, severities in (("128", ["warning"]), ("std::gcd(128, n)", []), ("unseen(n)", ["hint"])):
+            source = extension("float4 v = *(float4*)(out + blockIdx.x % 2 * n); if (v.x + v.y + v.z + v.w == 1) __trap();",
+                               "(n + 127) / 128, w", "w >= 128").replace("  TORCH_CHECK", f"  const int w = {width};\n  TORCH_CHECK")
+            self.write("a.cu", "#include <numeric>\nint unseen(int);\n" + source)
+            self.assertEqual([f["severity"] for f in self.faults() if f["rule"] == "misaligned-access"], severities, width)
+
+    def test_exact_division_is_a_precondition_until_it_is_checked(self):
+        for checks, expected in (("true", 1), ("n % 128 == 0", 0)):
+            self.write("a.cu", extension(UNGUARDED, "n / 128, 128", checks))
+            report = self.check()
+            self.assertEqual(sum("multiple of 128" in text for text in report["kernels"][0]["preconditions"]), expected)
+            self.assertEqual([f for f in report["findings"] if f["severity"] != "hint"], [])
+
+    def test_a_stated_range_silences_what_lies_outside(self):
+        self.write("a.cu", extension("out[blockIdx.y] = n;", "dim3(1, n), 1"))
+        self.write(".warpsight.toml", '[[kernel]]\nname = "k"\nranges = { n = [1, 4096] }\n')
+        self.assertEqual(self.faults(), [])
+
+    def test_a_range_that_is_backwards_is_refused(self):
+        self.write("a.cu", extension(UNGUARDED, ROUNDED_UP))
+        self.write(".warpsight.toml", '[[kernel]]\nname = "k"\nranges = { n = [9, 1] }\n')
+        self.assertIn("least first", self.finish(self.start("check"), 2)[1])
+
+    def test_what_the_search_did_not_reach_is_a_gap(self):
+        self.write("a.cu", extension(UNGUARDED, ROUNDED_UP))
+        self.write(".warpsight.toml", "[limits]\nsearch_steps = 1\n")
+        self.assertIn("search_limit", [gap["kind"] for gap in self.check()["kernels"][0]["gaps"]])
+
+    def test_a_kernel_with_no_launch_gets_a_block_that_fits_its_tile(self):
+        for side, padding in ((16, 0), (16, 1), (8, 0)):
+            self.write("a.cu", f"__global__ void k(float* a) {{\n  __shared__ float tile[{side}][{side + padding}];\n"
+                               "  tile[threadIdx.y][threadIdx.x] = a[threadIdx.x];\n  __syncthreads();\n"
+                               "  a[threadIdx.y * 64 + threadIdx.x + 64] = tile[threadIdx.x][threadIdx.y];\n}\n")
+            assumed = self.check()["kernels"][0]["launches"][0]["assumptions"]
+            self.assertLessEqual({f"blockDim.x = {side}", f"blockDim.y = {side}"}, set(assumed))
+
+    def test_a_plain_program_may_use_the_default_stream(self):
+        self.write("a.cu", f"__global__ void k(float* out, int n) {{ {INDEX} if (i < n) out[i] = 1; }}\n"
+                           f"void run(float* out, int n) {{ k<<<{ROUNDED_UP}>>>(out, n); }}\n")
+        self.assertEqual(self.faults(), [])
