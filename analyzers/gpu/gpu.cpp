@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/split.hpp>
 #include <cctype>
 #include <charconv>
 #include <optional>
@@ -11,7 +12,6 @@ namespace warpsight {
 namespace {
 
 constexpr int64_t kKiB = 1024;
-constexpr int64_t kMiB = 1024 * kKiB;
 
 // CUDA C++ Programming Guide, "Technical Specifications per Compute Capability". Block limits and
 // allocation units are those of CUDA 13.0's occupancy calculator, which the tests compare with.
@@ -26,52 +26,7 @@ constexpr Architecture kArchitectures[] = {
     {121, 48, 24, 100 * kKiB, kKiB, 128},
 };
 
-// Rounded peaks at boost clock, as NVIDIA's data sheets give them; SXM boards where there is a
-// choice. The first product of an architecture stands for it.
-constexpr Product kProducts[] = {
-    {"V100", 70, 80, 900, 15700, 7800, 6 * kMiB},
-    {"Titan V", 70, 80, 653, 14900, 7450, 4608 * kKiB},
-    {"Xavier", 72, 8, 137, 1410, 44, 512 * kKiB},
-    {"T4", 75, 40, 320, 8100, 254, 4 * kMiB},
-    {"RTX 2060", 75, 30, 336, 6450, 202, 3 * kMiB},
-    {"RTX 2070", 75, 36, 448, 7460, 233, 4 * kMiB},
-    {"RTX 2080", 75, 46, 448, 10070, 315, 4 * kMiB},
-    {"RTX 2080 Ti", 75, 68, 616, 13450, 420, 5632 * kKiB},
-    {"A100", 80, 108, 1555, 19500, 9700, 40 * kMiB},
-    {"A100 80GB", 80, 108, 2039, 19500, 9700, 40 * kMiB},
-    {"A30", 80, 56, 933, 10300, 5200, 24 * kMiB},
-    {"RTX 3090", 86, 82, 936, 35600, 556, 6 * kMiB},
-    {"RTX 3080", 86, 68, 760, 29800, 465, 5 * kMiB},
-    {"RTX 3070", 86, 46, 448, 20300, 317, 4 * kMiB},
-    {"RTX 3060", 86, 28, 360, 12700, 199, 3 * kMiB},
-    {"A10", 86, 72, 600, 31200, 488, 6 * kMiB},
-    {"A10G", 86, 80, 600, 31500, 492, 6 * kMiB},
-    {"A40", 86, 84, 696, 37400, 585, 6 * kMiB},
-    {"RTX A6000", 86, 84, 768, 38700, 605, 6 * kMiB},
-    {"RTX A5000", 86, 64, 768, 27800, 434, 6 * kMiB},
-    {"RTX A4500", 86, 56, 640, 23700, 370, 6 * kMiB},
-    {"RTX A4000", 86, 48, 448, 19200, 300, 4 * kMiB},
-    {"Orin", 87, 16, 205, 5300, 83, 4 * kMiB},
-    {"RTX 4090", 89, 128, 1008, 82600, 1290, 72 * kMiB},
-    {"RTX 4080", 89, 76, 717, 48700, 762, 64 * kMiB},
-    {"RTX 4070", 89, 46, 504, 29100, 455, 36 * kMiB},
-    {"RTX 4060", 89, 24, 272, 15100, 236, 24 * kMiB},
-    {"L4", 89, 58, 300, 30300, 473, 48 * kMiB},
-    {"L40", 89, 142, 864, 90500, 1414, 96 * kMiB},
-    {"L40S", 89, 142, 864, 91600, 1431, 96 * kMiB},
-    {"RTX 6000 Ada", 89, 142, 960, 91100, 1423, 96 * kMiB},
-    {"H100", 90, 132, 3350, 67000, 34000, 50 * kMiB},
-    {"H100 PCIe", 90, 114, 2000, 51000, 26000, 50 * kMiB},
-    {"H200", 90, 132, 4800, 67000, 34000, 50 * kMiB},
-    {"GH200", 90, 132, 4000, 67000, 34000, 50 * kMiB, true},
-    {"B200", 100, 148, 7700, 75000, 37000, 126 * kMiB},
-    {"GB200", 100, 148, 8000, 80000, 40000, 126 * kMiB, true},
-    {"B300", 103, 148, 7700, 75000, 1200, 126 * kMiB},
-    {"RTX 5090", 120, 170, 1792, 104800, 1637, 96 * kMiB},
-    {"RTX 5080", 120, 84, 960, 56300, 880, 64 * kMiB},
-    {"RTX 5070", 120, 48, 672, 30900, 482, 48 * kMiB},
-    {"RTX PRO 6000", 120, 188, 1792, 125000, 1950, 128 * kMiB},
-};
+constexpr char kDescribed = '\x1f';  // separates the parts of a description
 
 // Lower case, without separators or the brand words that users may leave out.
 std::string fold(std::string_view name) {
@@ -109,14 +64,39 @@ bool is_board_suffix(std::string_view rest) {
   return rest.empty() || (rest.find_first_not_of("0123456789") == 2 && rest.substr(2, 2) == "gb");
 }
 
+Result<Target> described_gpu(std::string_view text) {
+  std::vector<std::string> parts;
+  boost::split(parts, text, [](char c) { return c == kDescribed; });
+  parts.resize(6);
+  Result<Target> gpu = find_gpu(parts[1]);
+  if (!gpu) return gpu;
+  Product& product = gpu->product;
+  const auto given = [&](size_t part, double usual) {
+    const double number = std::strtod(parts[part].c_str(), nullptr);
+    return number >= 1 && number < 1e9 ? number : usual;
+  };
+  const double clock_mhz = 1000 * cycles_per_ns(product);
+  const double count = given(2, product.multiprocessors);
+  for (double* rate : {&product.fp32_per_ns, &product.fp64_per_ns, &product.tensor_per_ns})
+    *rate *= count / product.multiprocessors * given(3, clock_mhz) / clock_mhz;
+  product.name = parts[0];
+  product.multiprocessors = static_cast<int>(count);
+  product.bytes_per_ns = given(4, product.bytes_per_ns);
+  product.l2_bytes =
+      static_cast<int64_t>(given(5, static_cast<double>(product.l2_bytes) / kKiB)) * kKiB;
+  gpu->product_named = true;
+  return gpu;
+}
+
 }  // namespace
 
 Result<Target> find_gpu(std::string_view name) {
+  if (name.find(kDescribed) != std::string_view::npos) return described_gpu(name);
   const std::string folded = fold(name);
   if (const Architecture* arch = find_architecture(architecture_number(folded).value_or(0))) {
     // An architecture without a listed product borrows the rates of the one before it.
-    const Product* typical = kProducts;
-    for (const Product& product : kProducts) {
+    const Product* typical = all_products().data();
+    for (const Product& product : all_products()) {
       if (product.sm <= arch->sm && product.sm > typical->sm) typical = &product;
     }
     // nvcc has `a` targets from sm_90 on, and `f` targets from sm_100 on.
@@ -125,18 +105,30 @@ Result<Target> find_gpu(std::string_view name) {
     return Target{*arch, *typical, false, exists ? last : '\0'};
   }
   const Product* longest = nullptr;
-  for (const Product& product : kProducts) {
-    const std::string known = fold(product.name);
-    if (!folded.starts_with(known) || !is_board_suffix(folded.substr(known.size()))) continue;
-    if (!longest || product.name.size() > longest->name.size()) longest = &product;
+  size_t length = 0;
+  for (const Product& product : all_products()) {
+    const auto consider = [&](const std::string& spelling) {
+      const std::string known = fold(spelling);
+      if (known.size() > length && folded.starts_with(known) &&
+          is_board_suffix(folded.substr(known.size()))) {
+        longest = &product;
+        length = known.size();
+      }
+    };
+    consider(product.name);
+    std::ranges::for_each(product.other_names, consider);
   }
   if (longest) return Target{*find_architecture(longest->sm), *longest, true};
-  return Error{fmt::format(
-      "unknown architecture or GPU '{}'; name one from sm_70 to sm_121, such as sm_86, 8.6 or H100",
-      name)};
+  return Error{
+      fmt::format("unknown architecture or GPU '{}'; name one from sm_70 to sm_121, such as sm_86, "
+                  "8.6 or H100, or describe it in a [[gpu]] table of the settings",
+                  name)};
 }
 
-std::span<const Product> all_products() { return kProducts; }
+std::string describe_gpu(const GpuDescription& gpu) {
+  return fmt::format("{1}{0}{2}{0}{3}{0}{4}{0}{5}{0}{6}", kDescribed, gpu.name, gpu.like,
+                     gpu.multiprocessors, gpu.clock_mhz, gpu.gigabytes_a_second, gpu.l2_kib);
+}
 
 std::string arch_name(const Target& gpu) {
   return fmt::format("sm_{}{}", gpu.arch.sm, std::string(gpu.suffix == 0 ? 0 : 1, gpu.suffix));

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "analyzers/model/result.h"
 
@@ -34,7 +35,7 @@ struct Architecture {
 
 // A product's size and peak rates.
 struct Product {
-  std::string_view name;
+  std::string name;
   int sm = 0;
   int multiprocessors = 0;
   double bytes_per_ns = 0;  // of DRAM; the same number as GB/s
@@ -42,6 +43,9 @@ struct Product {
   double fp64_per_ns = 0;
   int64_t l2_bytes = 0;
   bool shares_host_memory = false;  // kernels may use what malloc gives
+  double tensor_per_ns = 0;         // dense FP16 operations, with FP32 sums
+  bool stacked_memory = false;      // HBM
+  std::vector<std::string> other_names;
 };
 
 struct Target {
@@ -58,10 +62,26 @@ struct Target {
 };
 
 // Accepts "sm_86", "sm_90a", "compute_86", "8.6", "86", and names such as "H100" or
-// "NVIDIA GeForce RTX 4090", in any letter case.
+// "NVIDIA GeForce RTX 4090", in any letter case; and what describe_gpu gives.
 [[nodiscard]] Result<Target> find_gpu(std::string_view name);
 
 std::span<const Product> all_products();
+
+// A GPU that is not in the table, as it differs from one that is. A member of 0 is as in that one.
+struct GpuDescription {
+  std::string name;
+  std::string like;
+  int64_t multiprocessors = 0;
+  int64_t clock_mhz = 0;
+  int64_t gigabytes_a_second = 0;
+  int64_t l2_kib = 0;
+};
+
+// A name that holds the whole description, so that jobs, caches and shards need nothing more.
+std::string describe_gpu(const GpuDescription& gpu);
+
+int fp32_lanes(int sm);  // of a multiprocessor
+double cycles_per_ns(const Product& product);
 
 std::string arch_name(const Target& gpu);  // "sm_86", "sm_90a"
 

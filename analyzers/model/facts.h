@@ -21,11 +21,17 @@ struct AccessCounts {
   double maybe = 0;      // requests that depend on a branch on unknown data
   double scattered = 0;  // those of them where unknown data picks lanes one by one
   double colliding = 0;  // an atomic's lanes that share their address with an earlier lane
+  // The rest are for global memory.
+  double passes = 0;       // through L1's tags and banks
+  double fresh_bytes = 0;  // that no earlier request of the block brought into L1
+  double far_bytes = 0;    // that one did, but so long ago that only a large L1 still has them
 
   void add(const AccessCounts& other, double weight) {
-    for (const auto count : {&AccessCounts::requests, &AccessCounts::costed, &AccessCounts::cost,
-                             &AccessCounts::ideal, &AccessCounts::lanes, &AccessCounts::maybe,
-                             &AccessCounts::scattered, &AccessCounts::colliding}) {
+    for (const auto count :
+         {&AccessCounts::requests, &AccessCounts::costed, &AccessCounts::cost, &AccessCounts::ideal,
+          &AccessCounts::lanes, &AccessCounts::maybe, &AccessCounts::scattered,
+          &AccessCounts::colliding, &AccessCounts::passes, &AccessCounts::fresh_bytes,
+          &AccessCounts::far_bytes}) {
       this->*count += weight * other.*count;
     }
   }
@@ -100,6 +106,8 @@ enum class Cause : uint8_t {
   NotInitialized,  // `other_site` sets up the mbarrier that `site` uses; of a deadlock, nothing
                    // does
   NarrowScope,     // atomics, of which one is not atomic with the other's block
+  // Of an overrun of a buffer whose size is only implied: `value` items are run, for `limit`.
+  UnguardedTail,
   // Of a deadlock.
   Mbarrier,
   NamedBarrier,

@@ -29,9 +29,10 @@ struct Fix {
   std::string title;
   bool safe = false;  // true: it cannot change what the program computes, under any target or macro
   std::vector<TextEdit> edits;
-  std::string effect;  // the counts before and after
+  std::string effect;             // the counts before and after
+  std::optional<double> speedup;  // the predicted time before, over that after
 };
-BOOST_DESCRIBE_STRUCT(Fix, (), (title, safe, edits, effect))
+BOOST_DESCRIBE_STRUCT(Fix, (), (title, safe, edits, effect, speedup))
 
 struct Finding {
   std::string rule;
@@ -47,9 +48,10 @@ struct Finding {
   std::string remedy;  // what to do, which `message` says too
   std::vector<std::string> arguments;  // the kernel's, whose unknown values it rests on
   std::optional<std::string> witness;  // a --launch that shows it, if only some sizes do
+  std::optional<double> saving_ns;     // what mending it would take off the predicted time
 };
 BOOST_DESCRIBE_STRUCT(Finding, (),
                       (rule, severity, range, kernel, message, evidence, assumptions, fixes,
-                       related, waste, remedy, arguments, witness))
+                       related, waste, remedy, arguments, witness, saving_ns))
 
 }  // namespace warpsight

@@ -38,9 +38,11 @@ struct StatedLaunch {
   std::map<std::string, int64_t> arguments;  // by parameter, or `parameter.field`
   // The least and the most that each of these can be, named in the same way.
   std::optional<std::map<std::string, std::array<int64_t, 2>>> ranges;
+  std::optional<double> max_time_us;  // a budget for each of its launches
 };
 BOOST_DESCRIBE_STRUCT(StatedLaunch, (),
-                      (kernel, origin, grid, block, dynamic_shared_bytes, arguments, ranges))
+                      (kernel, origin, grid, block, dynamic_shared_bytes, arguments, ranges,
+                       max_time_us))
 
 // What a profile, a build log or nvcc says of a kernel's resources.
 struct StatedResources {
@@ -51,6 +53,9 @@ struct StatedResources {
   std::optional<int64_t> stack_bytes;
   std::optional<int64_t> spill_store_bytes;
   std::optional<int64_t> spill_load_bytes;
+  // By source line, from the machine code: how many instructions the loop that holds the line has
+  // for each that accesses memory or computes in floating point.
+  std::vector<std::pair<int, double>> instructions_an_operation;
 };
 BOOST_DESCRIBE_STRUCT(StatedResources, (),
                       (kernel, evidence, registers, static_shared_bytes, stack_bytes,
@@ -98,8 +103,9 @@ BOOST_DESCRIBE_STRUCT(WorkLimits, (),
 struct Thresholds {
   int occupancy = 75;  // percent
   int coalescing = 80;
+  int slower = 10;  // by which a kernel's predicted time may rise under --since
 };
-BOOST_DESCRIBE_STRUCT(Thresholds, (), (occupancy, coalescing))
+BOOST_DESCRIBE_STRUCT(Thresholds, (), (occupancy, coalescing, slower))
 
 struct Job {
   std::string file;
@@ -117,6 +123,7 @@ struct Job {
   // If not empty, report only the kernels that are defined or launched in one of these. Sorted.
   std::vector<std::string> only_in;
 
+  std::optional<std::vector<std::string>> argv;  // main's, after the program's name
   std::vector<StatedLaunch> launches;
   std::vector<StatedResources> resources;
 

@@ -72,6 +72,10 @@ struct LaunchSite {
   std::vector<Term> arguments;         // one for each ParameterField
   std::vector<Term> conditions;        // all hold when host code gets here
   std::map<uint64_t, Buffer> buffers;  // by region, for arguments whose allocation was seen
+  // Where grid.x is `items / items_a_block`, rounded up.
+  Term items = 0;
+  int64_t items_a_block = 0;
+  bool unseen_dispatch = false;  // the result of a call that was not followed chooses and sizes it
 
   // The dynamic shared bytes that host code asks to allow this kernel. Unless `opt_in_known`, code
   // that we did not follow may have asked for more.
@@ -87,6 +91,17 @@ struct LaunchSite {
   // It stands for launches of its shape that were left out, and that differ in these arguments.
   std::vector<int> varied_fields;
 };
+
+// The places of all its terms, for whatever rewrites them.
+inline std::vector<Term*> terms_of(LaunchSite& site) {
+  std::vector<Term*> places{&site.dynamic_shared_bytes, &site.items};
+  for (const std::span<Term> list : {std::span<Term>(site.grid), std::span<Term>(site.block),
+                                     std::span(site.arguments), std::span(site.conditions)}) {
+    for (Term& term : list) places.push_back(&term);
+  }
+  for (auto& [region, buffer] : site.buffers) places.push_back(&buffer.bytes);
+  return places;
+}
 
 // What a value rests on, beyond the program and the launch's known numbers.
 enum Taint : uint8_t {
@@ -118,6 +133,10 @@ struct ConcreteLaunch {
   std::vector<Argument> arguments;           // one for each ParameterField
   std::map<uint64_t, int64_t> buffer_bytes;  // by region, where they and the shape are known
   bool large_data = false;  // loaded data stands in as large numbers rather than as 1
+  int64_t items = 0;        // that the grid was rounded up to cover, if that is known
+  int64_t launched_items = 0;
+  bool cramped =
+      false;  // the host's conditions left a size that divides an index implausibly small
   std::vector<std::string> assumptions;
   std::vector<int> free_fields;              // those whose value is kFree
   std::map<std::string, int64_t> stand_ins;  // as in LaunchReport

@@ -75,6 +75,7 @@ struct Instruction {
   uint8_t from_bits = 64;
   ValueKind kind = ValueKind::Integer;  // of dst
   bool no_signed_wrap = false;
+  bool bookkeeping = false;  // our own, and no work for a GPU
   Reg dst = 0;
   Reg a = 0;
   Reg b = 0;
@@ -160,6 +161,10 @@ struct Work {
   InstructionClass kind = InstructionClass::Integer;
   int instructions = 0;
   int operations = 0;  // floating point, a lane
+  // Further arithmetic that these expand to, as a division or a logarithm does. Of the integer
+  // class, only these are not in the block's code too.
+  int helpers = 0;
+  int tensor_operations = 0;  // a warp's, as the dense FP16 operations that would take as long
 };
 
 struct Block {
@@ -177,6 +182,8 @@ struct Loop {
   int header = 0;
   int latch = 0;
   int parent = kNone;
+  int unrolled_turns = 0;    // if nvcc would unroll it fully, though we did not
+  bool kept_rolled = false;  // by a pragma
 };
 
 // One scalar among the kernel's parameters.

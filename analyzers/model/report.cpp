@@ -21,4 +21,13 @@ void derive_from_gaps(KernelReport& kernel) {
   }
 }
 
+const Prediction* longest_prediction(const KernelReport& kernel) {
+  const Prediction* longest = nullptr;
+  for (const LaunchReport& launch : kernel.launches) {
+    if (launch.predicted && (!longest || launch.predicted->ns > longest->ns))
+      longest = &*launch.predicted;
+  }
+  return longest;
+}
+
 }  // namespace warpsight

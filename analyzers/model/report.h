@@ -88,6 +88,45 @@ BOOST_DESCRIBE_STRUCT(Roofline, (),
                       (gpu, bytes_requested, bytes_moved, operations, intensity, floor_ns,
                        bottleneck, peak_bytes_per_ns, peak_operations_per_ns, evidence))
 
+// What can limit a launch. The last two are not rates: waiting that too few warps fail to hide, and
+// the cost of starting the kernel and its blocks.
+BOOST_DEFINE_ENUM_CLASS(Bottleneck, Dram, L2, L1, SharedMemory, Atomics, Issue, Integer, Fp32, Fp64,
+                        SpecialFunction, Tensor, Latency, Launch)
+
+struct TimeLimit {
+  Bottleneck bottleneck = Bottleneck::Dram;
+  double ns = 0;  // if nothing else took any time
+};
+BOOST_DESCRIBE_STRUCT(TimeLimit, (), (bottleneck, ns))
+
+struct LineTime {
+  std::string file;
+  int line = 0;
+  double share = 0;  // from 0 to 1
+};
+BOOST_DESCRIBE_STRUCT(LineTime, (), (file, line, share))
+
+struct Prediction {
+  double ns = 0;
+  double low_ns = 0;
+  double high_ns = 0;
+  Bottleneck bottleneck = Bottleneck::Dram;
+  int64_t dram_bytes = 0;
+  int64_t instructions = 0;  // of warps, as ptxas would issue them
+  Evidence evidence = Evidence::Estimated;
+  std::string gpu;
+  int64_t shared_load_wavefronts = 0;  // after ptxas has merged and reused loads
+  int64_t spill_bytes = 0;             // a thread
+  int64_t input_bytes = 0;             // the distinct bytes of global memory that it reads
+  int64_t output_bytes = 0;            // and writes
+  std::vector<TimeLimit> limits;       // the longest first
+  std::vector<LineTime> lines;         // the largest share first
+};
+BOOST_DESCRIBE_STRUCT(Prediction, (),
+                      (ns, low_ns, high_ns, bottleneck, dram_bytes, instructions, evidence, gpu,
+                       shared_load_wavefronts, spill_bytes, input_bytes, output_bytes, limits,
+                       lines))
+
 struct LaunchReport {
   LaunchOrigin origin = LaunchOrigin::Source;
   SourceRange range;  // the launch, or the kernel's name where there is none
@@ -105,10 +144,11 @@ struct LaunchReport {
   // [[kernel]] tables name them.
   std::map<std::string, int64_t> stand_ins;
   std::optional<int64_t> spill_bytes;  // stores plus loads, if ptxas has said
+  std::optional<Prediction> predicted;
 };
 BOOST_DESCRIBE_STRUCT(LaunchReport, (),
                       (origin, range, assumptions, grid, block, shared_bytes, registers, occupancy,
-                       accesses, mix, roofline, unchecked, stand_ins, spill_bytes))
+                       accesses, mix, roofline, unchecked, stand_ins, spill_bytes, predicted))
 
 // `overall` and `grade` are each absent where a gap could change them.
 struct Score {
@@ -165,6 +205,9 @@ BOOST_DESCRIBE_STRUCT(KernelReport, (),
 
 // Orders the gaps, sets the status and the reason, and takes away a grade that they could change.
 void derive_from_gaps(KernelReport& kernel);
+
+// The prediction for its longest launch; null if none has one.
+const Prediction* longest_prediction(const KernelReport& kernel);
 
 struct DeviceFunction {
   std::string name;

@@ -27,7 +27,9 @@ Words tell(const KernelFacts& kernel, const Fault& race) {
   const std::string start = fmt::format(
       "{} of {} {} {}, which {} of {} {} on {}", actor_name(kernel, race.thread, race.turn),
       block_name(kernel, race.thread), action_of(access.kind),
-      element_name(kernel, access, race.address), actor_name(kernel, race.other, race.other_turn),
+      race.address == 0 ? fmt::format("`{}`", kernel.program.sites[race.site].text)
+                        : element_name(kernel, access, race.address),
+      actor_name(kernel, race.other, race.other_turn),
       apart ? block_name(kernel, race.other) : "the same block", action_of(other.kind),
       line_name(kernel, race.other_site, race.site));
   if (race.cause == Cause::NarrowScope)

@@ -12,6 +12,16 @@ void check_out_of_bounds(const KernelFacts& kernel, Findings& findings) {
     const bool by_thread =
         (kernel.runs_with_faults().front().accesses[fault.access].taint & kThreadIdx) != 0;
     if (by_thread && !kernel.launch.block_known) continue;
+    if (fault.cause == Cause::UnguardedTail) {
+      findings.push_back(finding_for(
+          kernel, fault.site, Severity::Warning, true,
+          {fmt::format("the grid is rounded up from {} items to {}, and nothing keeps the spare "
+                       "threads from {} `{}`",
+                       fault.limit, fault.value, verb_of(access.kind),
+                       kernel.program.sites[fault.site].text),
+           "guard the index"}));
+      continue;
+    }
 
     std::string place = element_name(kernel, access, fault.address);
     std::string extent = "the block has " + format_count(fault.limit, "byte") + " of shared memory";

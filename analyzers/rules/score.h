@@ -4,12 +4,13 @@
 #include <span>
 
 #include "analyzers/rules/kernel_facts.h"
+#include "analyzers/timing/predict.h"
 
 namespace warpsight {
 
 // From one launch's figures and its findings. Gaps other than unknown costs are not its concern.
 Score launch_score(const KernelFacts& kernel, const LaunchReport& launch,
-                   std::span<const Finding> findings);
+                   const std::optional<Forecast>& forecast, std::span<const Finding> findings);
 
 // A kernel scores as its worst launch does.
 Score worse_score(const Score& a, const Score& b);

@@ -95,6 +95,7 @@ void check_waste(const KernelFacts& kernel, const WasteRule& rule, std::vector<F
     for (size_t set = 0; set < kernel.runs.size(); ++set) {
       Waste waste{sum_accesses(kernel.runs[set], members), &kernel.runs[set]};
       const AccessCounts& counts = waste.group.facts.counts;
+      if (kernel.runs[set].launch.cramped && (waste.group.facts.taint & kStandIn) != 0) continue;
       if (counts.costed == 0) {
         // Where it does not run with every free unknown at 1, nothing shows that they are large.
         always &= set > 0 ||

@@ -87,6 +87,7 @@ void CostListener::on_request(const RequestEvent& request) {
   if (facts.space != MemorySpace::Global) return;
   widen(facts, addresses[std::countr_zero(active)], addresses[std::bit_width(active) - 1],
         access.bytes);
+  reuse_.count(request, cost.cost, counts);
   if (request.warp.id == 0 && warps_measured_ < kWarpsMeasured && cost.cost > cost.ideal + 1)
     note_sectors(request);
 }
@@ -110,6 +111,7 @@ void CostListener::on_transfer(const TransferEvent& transfer) {
   counts.costed += weight;
   counts.cost += weight * cost;
   counts.ideal += weight * cost;
+  if (facts.space == MemorySpace::Global) counts.fresh_bytes += weight * cost * kSectorBytes;
   if (facts.space == MemorySpace::Global && transfer.address)
     widen(facts, *transfer.address, *transfer.address, transfer.bytes);
 }

@@ -4,12 +4,15 @@
 #include <unordered_map>
 
 #include "analyzers/warp/events.h"
+#include "analyzers/warp/reuse.h"
 
 namespace warpsight {
 
 class CostListener final : public Listener {
  public:
   explicit CostListener(const Observatory& at) : facts_(at.facts) {}
+
+  void on_start() override { reuse_.start_block(); }
 
   void on_request(const RequestEvent& request) override;
   void on_transfer(const TransferEvent& transfer) override;
@@ -24,6 +27,7 @@ class CostListener final : public Listener {
   void note_sectors(const RequestEvent& request);
 
   LaunchFacts& facts_;
+  ReuseTracker reuse_;
   std::unordered_map<uint64_t, SectorUse> sectors_;  // of each cluster's first warp
   std::vector<std::pair<uint64_t, int>> sharers_;    // which accesses touched which of them
   int warps_measured_ = 0;

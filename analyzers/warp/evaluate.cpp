@@ -228,6 +228,33 @@ bool look_for_early_races(const KernelPlan& plan, int64_t steps, LaunchFacts& fa
   return runner.wants_values();
 }
 
+// A grid that is rounded up has spare threads. If no test tells the last block from the others,
+// they use elements past those that were asked for, even where no allocation says how many there
+// are.
+void find_unguarded_tail(const KernelPlan& plan, LaunchFacts& facts) {
+  const ConcreteLaunch& launch = facts.launch;
+  if (plan.tests_block || plan.writes_unseen || launch.items >= launch.launched_items) return;
+  for (const AccessKind kind : {AccessKind::Store, AccessKind::Load}) {
+    for (size_t i = 0; i < facts.accesses.size(); ++i) {
+      const AccessFacts& used = facts.accesses[i];
+      const MemoryAccess& access = plan.program->accesses[i];
+      const auto reach = static_cast<int64_t>(used.highest - used.lowest);
+      if (access.kind != kind || access.object != kNone || used.highest == 0 ||
+          (used.taint & (kThreadIdx | kBlockIdx | kData | kFree)) != (kThreadIdx | kBlockIdx) ||
+          launch.buffer_bytes.contains(region_of(used.highest)) ||
+          reach < launch.launched_items * access.bytes) {
+        continue;
+      }
+      return FaultLog(facts).add({.kind = FaultKind::OutOfBounds,
+                                  .site = access.site,
+                                  .access = static_cast<int>(i),
+                                  .value = launch.launched_items,
+                                  .limit = launch.items,
+                                  .cause = Cause::UnguardedTail});
+    }
+  }
+}
+
 // Returns whether a fault hangs on values that the plan does not compute.
 bool run_attempts(const KernelPlan& plan, const Effort& effort, LaunchFacts& facts) {
   // Each is coarser than the one before, for a kernel whose first block proved too long.
@@ -259,6 +286,7 @@ bool run_attempts(const KernelPlan& plan, const Effort& effort, LaunchFacts& fac
       }
       wants_values = sampler.runner().wants_values();
       facts.finished = true;
+      find_unguarded_tail(plan, facts);
       break;
     } catch (const OutOfSteps&) {
       every_warp = false;

@@ -15,6 +15,7 @@ struct Origin {
   bool iterates = false;  // with a loop
   bool shifted = false;   // a constant has been added to it
   bool placed = false;    // with the thread, the block or loaded data
+  bool by_block = false;  // with the block or loaded data
 
   void add(const Origin& other) {
     fields |= other.fields;
@@ -22,6 +23,7 @@ struct Origin {
     varies |= other.varies;
     iterates |= other.iterates;
     placed |= other.placed;
+    by_block |= other.by_block;
     shifted |= other.shifted;
   }
 };
@@ -67,7 +69,11 @@ void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed) {
     const Op op = instruction.op;
     const bool equality = op == Op::Eq || op == Op::Ne;
     const bool fixed_a = !origins[instruction.a].varies;
-    if (op >= Op::UDiv && op <= Op::SRem) bounds(instruction.b, instruction.a);
+    plan.tests_block |= op >= Op::Eq && op <= Op::UMax && origins[instruction.dst].by_block;
+    if (op >= Op::UDiv && op <= Op::SRem) {
+      bounds(instruction.b, instruction.a);
+      for_each_field(instruction.b, [&](FieldUse& use) { use.divides |= !fixed_a; });
+    }
     if (op == Op::Sub && fixed_a) bounds(instruction.a, instruction.b);
     if ((is_comparison(op) && !equality) || op == Op::SMin || op == Op::UMin) {
       bounds(instruction.a, instruction.b);
@@ -112,6 +118,8 @@ void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed) {
           const auto special = static_cast<SpecialRegister>(instruction.imm);
           origin.varies = special < SpecialRegister::BlockDim || special >= SpecialRegister::LaneId;
           origin.placed = origin.varies;
+          origin.by_block =
+              special >= SpecialRegister::BlockIdx && special < SpecialRegister::BlockDim;
           if (special < SpecialRegister::BlockDim) {
             (instruction.imm < 3 ? plan.uses_thread_idx
                                  : plan.uses_block_idx)[instruction.imm % 3] = true;
@@ -128,7 +136,7 @@ void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed) {
           read_parameter(instruction, origin);
         } else {
           origin.varies = origins[instruction.a].varies;
-          origin.scaled = origin.placed = true;
+          origin.scaled = origin.placed = origin.by_block = true;
         }
       }
       for (const Edge* edge : {&block.taken, &block.not_taken}) {

@@ -91,6 +91,16 @@ bool GlobalRaceListener::is_atomic_pair(const Mark& a, const Mark& b) const {
 }
 
 void GlobalRaceListener::suspect(const Mark& earlier, const Mark& now, uint64_t address) {
+  // Of places that data chooses, only a block's hand-over from one warp to another is sure enough.
+  if (now.loaded) {
+    if (earlier.run != now.run || earlier.touch.warp() == now.touch.warp() || earlier.touch.loads ||
+        earlier.touch.atomic || earlier.touch.maybe || !now.touch.loads) {
+      return;
+    }
+    // Only that plan gives different data different numbers.
+    wants_values_ = true;
+    if (!at_.plan.all_stored_values) return;
+  }
   const auto key = [&](const Mark& a, const Mark& b) {
     return std::tuple(program_.accesses[a.touch.access].site,
                       program_.accesses[b.touch.access].site, a.run == b.run,
@@ -121,7 +131,13 @@ void GlobalRaceListener::judge(const Suspect& suspect) {
   const auto perhaps_writes = [](const Mark& mark) {
     return mark.touch.maybe && !mark.touch.loads;
   };
-  if (perhaps_writes(earlier) || perhaps_writes(now) || (earlier.touch.maybe && now.touch.maybe))
+  // A flag that one block surely clears and any other may set is there to be set.
+  const auto is_set = [&](const Mark& mark) {
+    return mark.fixed && !mark.touch.loads && !mark.touch.observed;
+  };
+  const bool flag = apart && is_set(earlier) && is_set(now);
+  if (((perhaps_writes(earlier) || perhaps_writes(now)) && !flag) ||
+      (earlier.touch.maybe && now.touch.maybe))
     return leave_open("it races if loaded data sends two threads through these branches");
 
   const auto thread_of = [&](const Mark& mark) {
@@ -135,7 +151,7 @@ void GlobalRaceListener::judge(const Suspect& suspect) {
                   .other_access = earlier.touch.access,
                   .thread = thread_of(now),
                   .other = thread_of(earlier),
-                  .address = suspect.address,
+                  .address = now.loaded ? 0 : suspect.address,
                   .same_warp = !apart && earlier.touch.warp() == now.touch.warp(),
                   .cause = narrow ? Cause::NarrowScope : Cause::None,
                   .guessed = guessed,
@@ -199,7 +215,7 @@ void GlobalRaceListener::visit(uint64_t address, const Mark& now, bool stores,
   if (!is_ordered(word.write, now)) {
     const bool comparable = value && word.has_value;
     word.agreed = !comparable || *value == word.value;
-    wants_values_ |= !comparable;
+    wants_values_ |= !comparable && !now.loaded;
     if (!word.agreed) suspect(word.write, now, address);
   }
   for (const Mark& other : word.others) {
@@ -208,9 +224,24 @@ void GlobalRaceListener::visit(uint64_t address, const Mark& now, bool stores,
     if (!read_back && !is_ordered(other, now)) suspect(other, now, address);
   }
   word.read_after_write |= word.others[0].touch.time == 0;
+  // What is surely written stays, so that later blocks are held against it.
+  if (now.touch.maybe && now.fixed && word.write.touch.time != 0 && !word.write.touch.maybe &&
+      word.write.touch.access != now.touch.access) {
+    return;
+  }
   word.write = now;
   word.value = value.value_or(0);
   word.has_value = value.has_value();
+}
+
+// Volatile stores count as atomic, but those of two blocks that have not heard from each other
+// still leave either value.
+void GlobalRaceListener::write_flag(uint64_t address, Mark now, uint64_t value) {
+  now.touch.atomic = false;
+  auto& [earlier, held] = flags_.try_emplace(address, now, value).first->second;
+  if (held != value && earlier.run != now.run && earlier.era == now.era)
+    suspect(earlier, now, address);
+  if (earlier.touch.maybe) std::tie(earlier, held) = std::pair(now, value);
 }
 
 bool GlobalRaceListener::takes(int index, const Warp& warp, uint64_t address) {
@@ -229,6 +260,9 @@ GlobalRaceListener::Mark GlobalRaceListener::mark_of(const Touch& touch, const W
       touch, static_cast<uint16_t>(runs_.size() - 1), eras_[warp.id],
       !at_.facts.launch.block_known || ((taint & kStandIn) != 0 && at_.plan.scaled[touch.access])};
   mark.touch.observed = runs_.back().observed;
+  mark.loaded = (taint & kData) != 0;
+  mark.guessed &= !mark.loaded;
+  mark.fixed = (taint & (kData | kThreadIdx | kBlockIdx | kFree)) == 0;
   return mark;
 }
 
@@ -245,7 +279,7 @@ void GlobalRaceListener::on_request(const RequestEvent& request) {
   const Warp& warp = request.warp;
   const uint8_t taint = request.address().taint;
   if (turns_[warp.id * program_.accesses.size() + request.index] >= turns_taken_ ||
-      request.known == 0 || (taint & kData) != 0 ||
+      request.known == 0 || ((taint & kData) != 0 && (taint & kThreadIdx) != 0) ||
       !takes(request.index, warp, request.addresses[std::countr_zero(request.known)])) {
     return;
   }
@@ -258,10 +292,19 @@ void GlobalRaceListener::on_request(const RequestEvent& request) {
                                                                     : 0;
   const int granule = at_.plan.global_granule_bytes;
   const bool stores = access.kind == AccessKind::Store && !atomic;
+  if (const int lane = std::countr_zero(request.known);
+      access.is_volatile && access.kind == AccessKind::Store && now.fixed && !now.touch.observed &&
+      (stored.taint & (kData | kThreadIdx | kBlockIdx)) == 0 && (has_value >> lane & 1) != 0) {
+    now.touch.thread = static_cast<uint16_t>(warp.index * kWarpSize + lane);
+    now.touch.maybe = (request.doubts.maybe >> lane & 1) != 0;
+    write_flag(request.addresses[lane], now, stored.lanes[lane]);
+  }
   for_each_lane(request.known, [&](int lane) {
     now.touch.thread = static_cast<uint16_t>(warp.index * kWarpSize + lane);
     now.touch.maybe = (request.doubts.maybe >> lane & 1) != 0;
-    const uint64_t first = request.addresses[lane] & -static_cast<uint64_t>(granule);
+    // Stand-ins for data must meet neither real addresses nor those of another block.
+    const uint64_t salt = now.loaded ? scramble(now.run + 1) << 8 : 0;
+    const uint64_t first = (request.addresses[lane] ^ salt) & -static_cast<uint64_t>(granule);
     for (int byte = 0; byte < access.bytes; byte += granule) {
       if (granule <= access.bytes && (access.unused_bytes >> byte & 1) != 0) continue;
       visit(first + byte, now, stores,

@@ -7,6 +7,7 @@
 // It works on a sample: the first few blocks that are run, and each access's first turns in them.
 #pragma once
 
+#include <map>
 #include <set>
 #include <unordered_set>
 
@@ -34,6 +35,8 @@ class GlobalRaceListener final : public Listener {
     uint16_t run = 0;
     uint16_t era = 0;      // how many grid barriers came before it
     bool guessed = false;  // where it lies rests on a stand-in
+    bool loaded = false;   // or on loaded data
+    bool fixed = false;    // it is the same place for every thread
   };
 
   struct Word {
@@ -68,6 +71,7 @@ class GlobalRaceListener final : public Listener {
   void judge(const Suspect& suspect);
   void visit(uint64_t address, const Mark& now, bool stores, std::optional<uint64_t> value);
   void note_signal(const MemoryAccess& access);
+  void write_flag(uint64_t address, Mark now, uint64_t value);
   bool takes(int index, const Warp& warp, uint64_t address);
   Mark mark_of(const Touch& touch, const Warp& warp, uint8_t taint) const;
 
@@ -77,6 +81,8 @@ class GlobalRaceListener final : public Listener {
   std::vector<Word> words_;
   std::vector<uint32_t> slots_;  // a hash table of one more than indices into words_
   std::vector<Run> runs_;
+  std::map<uint64_t, std::pair<Mark, uint64_t>>
+      flags_;  // by address, a volatile store and its value
   std::set<Dim3> seen_;
   std::vector<uint8_t> turns_;  // by warp and access
   std::vector<uint16_t> eras_;  // by warp

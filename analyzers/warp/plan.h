@@ -47,6 +47,7 @@ struct PlannedLoop {
 struct FieldUse {
   bool needed = false;  // feeds an address or a branch
   bool extent = false;  // bounds or divides an index
+  bool divides = false;
   std::optional<uint64_t> tested_against;
   uint64_t divisor = 1;   // the largest constant that it is divided by, rounding down
   bool has_tail = false;  // it is rounded up, or its remainder is looked at
@@ -62,6 +63,7 @@ struct KernelPlan {
   std::vector<FieldUse> fields;
   std::array<bool, 3> uses_thread_idx{};
   std::array<bool, 3> uses_block_idx{};
+  bool tests_block = false;  // some comparison may come out differently from block to block
   bool has_barrier = false;
   bool uses_shared = false;
   bool carries_shared = false;  // values pass through it on their way to an address or a branch

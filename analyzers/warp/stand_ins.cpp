@@ -17,6 +17,8 @@ constexpr double kLeastLimitWeight = 50;  // a lesser penalty is only a preferen
 
 constexpr uint64_t kNarrowestTile = 8;  // a shorter side counts channels or stages, not threads
 
+constexpr double kLeastPlausibleExtent = 32;
+
 enum class Role : uint8_t { Free, Extent, BlockSize };
 
 struct Unknown {
@@ -88,7 +90,7 @@ class Chooser {
   // A block size that the kernel is not told of is a tuning choice, and no size of the problem.
   std::optional<ShapeInput::Kind> input_kind(const Unknown& unknown) const {
     const Symbol& symbol = terms_.symbol_of(unknown.term);
-    if (!unknown.relevant || !symbol.is_input || symbol.is_float ||
+    if (!unknown.relevant || !(symbol.is_input || wish_->any_unknown) || symbol.is_float ||
         (unknown.role == Role::BlockSize && !unknown.needed)) {
       return std::nullopt;
     }
@@ -263,7 +265,8 @@ class Chooser {
       if (!plan_.fields[i].extent || plan_.program->fields[i].kind != ValueKind::Integer ||
           terms_.bits(term) < 32)
         continue;
-      within(term, static_cast<double>(to_signed(value(term), terms_.bits(term))), 32, 1e18, 3);
+      within(term, static_cast<double>(to_signed(value(term), terms_.bits(term))),
+             kLeastPlausibleExtent, 1e18, 3);
     }
     for (const Term condition : conditions_) total += value(condition) == 0 ? 30 : 0;
     return total;
@@ -366,6 +369,12 @@ class Chooser {
           std::clamp<int64_t>(launch.grid[axis], 1, axis == 0 ? 1 << 24 : kMaxGridYZ);
     }
     describe_cluster(launch);
+    if (const auto items = static_cast<int64_t>(terms_.value(site_.items).value_or(0));
+        items > 0 && launch.grid_known && launch.grid[1] * launch.grid[2] == 1 &&
+        (items - 1) / site_.items_a_block + 1 == launch.grid[0]) {
+      launch.items = items;
+      launch.launched_items = launch.grid[0] * site_.items_a_block;
+    }
     launch.dynamic_shared_bytes = static_cast<int64_t>(value(site_.dynamic_shared_bytes));
     for (size_t i = 0; i < site_.arguments.size(); ++i) {
       Argument argument{value(site_.arguments[i])};
@@ -383,6 +392,7 @@ class Chooser {
       if (const ParameterField& field = plan_.program->fields[i];
           plan_.fields[i].needed && argument.taint != 0 && field.kind == ValueKind::Integer) {
         launch.stand_ins[field.name] = to_signed(argument.value, field.bytes * 8);
+        launch.cramped |= plan_.fields[i].divides && launch.stand_ins[field.name] < kWarpSize / 4;
       }
       if (plan_.program->fields[i].kind == ValueKind::Pointer && argument.value != 0 &&
           !site_.buffers.contains(region_of(argument.value))) {

@@ -24,6 +24,7 @@ struct Wish {
   int set = 0;         // of stand-ins, for flags
   std::map<Term, uint64_t> pinned;
   bool past_limits = false;  // the launch need not be valid
+  bool any_unknown = false;  // those that are not inputs are treated as if they were
 };
 
 // An unknown that a caller chooses, and that the kernel's launch or addresses depend on.

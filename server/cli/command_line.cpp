@@ -73,6 +73,11 @@ void add_project_options(CLI::App& command, CheckOptions& options) {
 }
 
 void add_effort_options(CLI::App& command, CheckRequest& request) {
+  command
+      .add_option_function<std::string>(
+          "--argv", [&request](const std::string& line) { request.argv = line; },
+          "The program's command line, for main's argc and argv")
+      ->type_name("ARGS");
   command.add_flag("--exhaustive", request.exhaustive, "Run every warp, not a sample");
   command.add_flag("--compile", request.compile, "Ask nvcc for registers and spills");
   command.add_flag_callback(
@@ -296,7 +301,14 @@ int run_command_line(int argc, char** argv, const Servers& servers) {
   add_lsp(app, action, servers);
   if (servers.mcp) add_mcp(app, action, servers);
   try {
-    app.parse(argc, argv);
+    // CLI11 takes `--argv=` to have no value yet, and would use the next word.
+    std::vector<std::string> words;
+    for (const std::string_view word : std::span(argv, argc).subspan(1)) {
+      words.emplace_back(word == "--argv=" ? "--argv" : word);
+      if (word == "--argv=") words.emplace_back(" ");
+    }
+    std::ranges::reverse(words);
+    app.parse(words);
   } catch (const CLI::Success& help_or_version) {
     return app.exit(help_or_version);
   } catch (const CLI::ParseError& error) {

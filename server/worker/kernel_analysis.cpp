@@ -10,7 +10,8 @@
 #include "analyzers/rules/gaps.h"
 #include "analyzers/rules/rules.h"
 #include "analyzers/rules/score.h"
-#include "analyzers/warp/registers.h"
+#include "analyzers/rules/time.h"
+#include "analyzers/timing/registers.h"
 #include "analyzers/warp/stand_ins.h"
 #include "server/worker/launches.h"
 #include "server/worker/needed_target.h"
@@ -63,6 +64,8 @@ std::vector<Stated> match_stated(const Job& job, UnitContents& contents) {
       known.registers = given.registers;
       known.evidence = given.evidence;
     }
+    if (!given.instructions_an_operation.empty())
+      known.instructions_an_operation = given.instructions_an_operation;
     for (const auto member :
          {&StatedResources::static_shared_bytes, &StatedResources::stack_bytes,
           &StatedResources::spill_store_bytes, &StatedResources::spill_load_bytes}) {
@@ -72,19 +75,12 @@ std::vector<Stated> match_stated(const Job& job, UnitContents& contents) {
   return stated;
 }
 
-Registers registers_of(const Job& job, const KernelProgram& program,
-                       const StatedResources& stated) {
-  if (const auto known = stated.registers) return {*known, stated.evidence, *known, *known};
-  int limit = job.options.max_registers > 0 ? job.options.max_registers : kMaxRegistersPerThread;
-  if (program.max_threads) {
-    const int64_t threads = int64_t{(*program.max_threads + kWarpSize - 1) / kWarpSize} *
-                            kWarpSize * program.min_blocks.value_or(1);
-    limit = static_cast<int>(
-        std::clamp<int64_t>(kRegistersPerSm / threads / 8 * 8, 16, kMaxRegistersPerThread));
-  }
-  if (program.max_registers) limit = std::min(*program.max_registers, kMaxRegistersPerThread);
-  return estimate_registers(program, limit);
-}
+// What is worked out once for all of a kernel's launches.
+struct Prepared {
+  const RememberedPlan& plan;
+  const Schedule& schedule;
+  int spilled_words = 0;
+};
 
 // Keeps the worst finding of each rule at each place.
 void merge(std::vector<Finding>& kept, std::vector<Finding> found) {
@@ -103,8 +99,10 @@ void merge(std::vector<Finding>& kept, std::vector<Finding> found) {
 
 class UnitAnalysis {
  public:
-  UnitAnalysis(const UnitInput& input, const Target& gpu, ParsedUnit& unit, Memo& memo)
-      : job_(input.job),
+  UnitAnalysis(const UnitInput& input, const Target& gpu, ParsedUnit& unit, Memo& memo,
+               const LaunchObserver& observe)
+      : observe_(observe),
+        job_(input.job),
         files_(input.files),
         memo_(memo),
         gpu_(gpu),
@@ -247,8 +245,9 @@ class UnitAnalysis {
         .launch = plan.stand_ins(site, contents_.terms, 0)};
   }
 
-  void analyze_launch(const RememberedPlan& plan, KernelFacts& kernel, int64_t& work,
+  void analyze_launch(const Prepared& prepared, KernelFacts& kernel, int64_t& work,
                       KernelReport& report) {
+    const RememberedPlan& plan = prepared.plan;
     const LaunchSite& site = kernel.site;
     if (site.past_limit) {
       std::vector<Finding> findings = check_validity(kernel);
@@ -277,7 +276,14 @@ class UnitAnalysis {
       if (std::ranges::count(report.preconditions, precondition) == 0)
         report.preconditions.push_back(std::move(precondition));
     }
-    const Score score = launch_score(kernel, launch, findings);
+    if (observe_) observe_(kernel, report.name);
+    const std::optional<Forecast> forecast =
+        predict_launch(kernel, prepared.schedule, prepared.spilled_words, findings);
+    // The time of some of a kernel's work says nothing of the whole.
+    const auto hides_work = [](const SiteGap& gap) { return gap.kind == GapKind::UnseenCall; };
+    if (forecast && std::ranges::none_of(kernel.program.gaps, hides_work))
+      launch.predicted = forecast->prediction;
+    const Score score = launch_score(kernel, launch, forecast, findings);
     report.score = report.launches.size() == 1 ? score : worse_score(report.score, score);
 
     std::vector<Gap> gaps = program_gaps(kernel.program);
@@ -324,22 +330,26 @@ class UnitAnalysis {
     if (std::ranges::none_of(stated_[index].launches, replaces)) report.gaps = source.gaps;
     const RememberedPlan plan(*program, memo_);
     const StatedResources& resources = stated_[index].resources;
-    const Registers registers = registers_of(job_, *program, resources);
+    const Schedule schedule = make_schedule(*program);
+    RegisterUse use = estimate_registers(schedule, job_.options.max_registers);
+    if (const auto known = resources.registers)
+      use = {{*known, resources.evidence, *known, *known}};
     for (const LaunchSite& site : choose_launches(source, plan.plan(), stated_[index].launches,
                                                   contents_.terms, usage_errors_)) {
       note_open_launch(source, site);
       KernelFacts kernel = facts_for(source, plan, site);
-      kernel.registers = registers;
+      kernel.registers = use.registers;
       kernel.compiled = resources;
       kernel.static_shared_bytes =
           resources.static_shared_bytes.value_or(program->static_shared_bytes);
       needed_.add(report.name, *program, site, contents_.terms);
-      analyze_launch(plan, kernel, work, report);
+      analyze_launch({plan, schedule, use.spilled_words}, kernel, work, report);
     }
     for (Finding& finding : report.findings) finding.kernel = report.name;
     return report;
   }
 
+  const LaunchObserver& observe_;
   const Job& job_;
   JobFiles& files_;
   Memo& memo_;
@@ -356,7 +366,7 @@ class UnitAnalysis {
 }  // namespace
 
 void analyze_unit(const UnitInput& input, const KernelFilter& wanted, Memo& memo,
-                  const std::function<void(FileReport)>& deliver) {
+                  const std::function<void(FileReport)>& deliver, const LaunchObserver& observe) {
   const Job& job = input.job;
   const auto failed = [&](const Gap& gap) {
     deliver({.file = job.file, .errors = {{gap.range, describe(gap)}}, .gaps = {gap}});
@@ -374,7 +384,7 @@ void analyze_unit(const UnitInput& input, const KernelFilter& wanted, Memo& memo
   for (const ExternalCall& call : job.callers) ask_for(call.symbol);
   const auto unit = ParsedUnit::parse(input, *gpu, {instantiations.begin(), instantiations.end()});
   if (!unit) return failed(unit.error());
-  deliver(UnitAnalysis(input, *gpu, **unit, memo).run(wanted));
+  deliver(UnitAnalysis(input, *gpu, **unit, memo, observe).run(wanted));
 }
 
 }  // namespace warpsight

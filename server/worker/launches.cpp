@@ -101,6 +101,7 @@ void set_arguments(const StatedLaunch& stated, const KernelProgram& program, Lau
       settled[unknown] = terms.constant(value, terms.bits(unknown));
     } else {
       site.buffers.clear();  // they were sized for other arguments
+      site.items = 0;
     }
   }
   settle_unknowns(site, settled, terms);
@@ -180,12 +181,7 @@ void apply_block_size(const KernelProgram& program, LaunchSite& site, Terms& ter
 
 void settle_unknowns(LaunchSite& site, const std::unordered_map<Term, Term>& values, Terms& terms) {
   if (values.empty()) return;
-  std::vector<Term*> places{&site.dynamic_shared_bytes};
-  for (const std::span<Term> list : {std::span<Term>(site.grid), std::span<Term>(site.block),
-                                     std::span(site.arguments), std::span(site.conditions)}) {
-    for (Term& term : list) places.push_back(&term);
-  }
-  for (auto& [region, buffer] : site.buffers) places.push_back(&buffer.bytes);
+  const std::vector<Term*> places = terms_of(site);
   std::vector<Term> roots(places.size());
   std::ranges::transform(places, roots.begin(), [](const Term* place) { return *place; });
   terms.substitute(roots, values);

@@ -52,12 +52,7 @@ KernelProgram placed(MovableProgram movable, const Landmarks& landmarks) {
 
 // The site with the terms that it uses, numbered as if the unit had no others.
 std::string site_key(LaunchSite site, const Terms& terms) {
-  std::vector<Term*> uses{&site.dynamic_shared_bytes};
-  for (const std::span<Term> list : {std::span<Term>(site.grid), std::span<Term>(site.block),
-                                     std::span(site.arguments), std::span(site.conditions)}) {
-    for (Term& term : list) uses.push_back(&term);
-  }
-  for (auto& [region, buffer] : site.buffers) uses.push_back(&buffer.bytes);
+  const std::vector<Term*> uses = terms_of(site);
   std::vector<Term> roots(uses.size());
   std::ranges::transform(uses, roots.begin(), [](const Term* use) { return *use; });
   const std::vector<Term> used = terms.closure(roots);

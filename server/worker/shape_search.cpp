@@ -26,31 +26,48 @@ constexpr double kMostElements = 1LL << 34;  // what the largest GPUs hold
 // Sizes whose cube, square or self is a little past 2^31.
 constexpr uint64_t kOverflowing[] = {1500, 50'000, 3'000'000'000};
 
+// More than the blocks or the threads that a launch is commonly capped at, so that a loop turns
+// again.
+constexpr uint64_t kLong = 100'000;
+constexpr size_t kMostLooseUnknowns = 16;
+constexpr int64_t kProbesInBudget = 4;  // no one try may use more than this share of the steps
+
 class Search {
  public:
   Search(const KernelFacts& kernel, const RememberedPlan& plan, Terms& terms,
          const std::string& name, int64_t steps)
-      : kernel_(kernel), plan_(plan), terms_(terms), name_(name), steps_left_(steps) {}
+      : kernel_(kernel),
+        plan_(plan),
+        terms_(terms),
+        name_(name),
+        steps_left_(steps),
+        steps_a_probe_(steps / kProbesInBudget) {}
 
   SearchResult run() && {
-    const std::vector<ShapeInput> inputs = shape_for({.size = 1024, .other = 1024}).inputs;
-    if (inputs.empty()) return {};
-    for (const ShapeInput& input : inputs) {
-      if (input.kind == ShapeInput::Kind::Size) sizes_.push_back(input.term);
-      numbers_ += input.kind != ShapeInput::Kind::Flag;
-    }
-    edges_ = *std::ranges::find_if(
-        kEdges, [&](const Edges& edges) { return sizes_.size() <= edges.most_sizes; });
     for (size_t i = 0; i < kernel_.site.arguments.size(); ++i) {
       const FieldUse& use = plan_.plan().fields[i];
       if (use.needed)
         uses_.push_back({kernel_.site.arguments[i], use.extent, use.divisor, use.has_tail});
     }
-    find_preconditions();
-    find_invalid_launch();
-    find_faults(0);
-    if (numbers_ < inputs.size()) find_faults(1);
-    find_overflow();
+    const size_t inputs = take_inputs();
+    if (inputs > 0 && !kernel_.runs.empty()) {
+      find_preconditions();
+      find_invalid_launch();
+      find_faults(0);
+      if (numbers_ < inputs) find_faults(1);
+    }
+    // These three hold however the sizes are tied, so the results of unseen calls may vary too.
+    any_unknown_ = kernel_.site.origin != LaunchOrigin::Assumed;
+    size_t unknowns = take_inputs();
+    if (unknowns > kMostLooseUnknowns) {
+      any_unknown_ = false;
+      unknowns = take_inputs();
+    }
+    if (unknowns > 0) {
+      find_later_races();
+      if (unknowns > inputs) find_unguarded_tail();
+      find_overflow();
+    }
     return std::move(result_);
   }
 
@@ -63,7 +80,22 @@ class Search {
     std::vector<LaunchFacts> runs;  // one for each set of stand-ins, if some unknowns are no inputs
   };
 
-  Shape shape_for(const Wish& wish) const {
+  // Returns how many there are.
+  size_t take_inputs() {
+    const std::vector<ShapeInput> inputs = shape_for({.size = 1024, .other = 1024}).inputs;
+    sizes_.clear();
+    numbers_ = 0;
+    for (const ShapeInput& input : inputs) {
+      if (input.kind == ShapeInput::Kind::Size) sizes_.push_back(input.term);
+      numbers_ += input.kind != ShapeInput::Kind::Flag;
+    }
+    edges_ = *std::ranges::find_if(
+        kEdges, [&](const Edges& edges) { return sizes_.size() <= edges.most_sizes; });
+    return inputs.size();
+  }
+
+  Shape shape_for(Wish wish) const {
+    wish.any_unknown = any_unknown_;
     return choose_shape(plan_.plan(), kernel_.site, terms_, wish);
   }
   Key key_of(const Fault& fault) const {
@@ -89,7 +121,8 @@ class Search {
     return site;
   }
 
-  // Null if the host or the GPU would refuse it, or if the steps ran out.
+  // Null if the host or the GPU would refuse it, or if no steps are left. A run that is cut short
+  // keeps the faults that it met.
   const Probe* probe(const Wish& wish) {
     Shape shape = shape_for(wish);
     if (!shape.accepted) return nullptr;
@@ -101,14 +134,15 @@ class Search {
     for (int set = 0; set < kStandInSets; ++set) {
       const ConcreteLaunch launch = plan_.stand_ins(made.site, terms_, set);
       if (!has_valid_shape(launch)) return nullptr;
-      LaunchFacts run = steps_left_ > 0 ? plan_.facts(launch, {.steps = steps_left_, .probe = true})
-                                        : LaunchFacts{.finished = false};
+      const int64_t steps = std::min(steps_left_, steps_a_probe_);
+      LaunchFacts run = steps > 0 ? plan_.facts(launch, {.steps = steps, .probe = true})
+                                  : LaunchFacts{.finished = false};
       steps_left_ -= run.steps;
       if (!run.finished) {
         result_.gaps = {limit_gap(GapKind::SearchLimit, kernel_.site.range,
                                   "the search for sizes that break the kernel ran out of steps",
                                   "search_steps")};
-        return nullptr;
+        if (steps <= 0) return nullptr;
       }
       const bool settled = run.faults.empty() || (launch.assumptions.empty() && !run.used_data);
       made.runs.push_back(std::move(run));
@@ -257,7 +291,7 @@ class Search {
     }
     const int object = kernel_.program.accesses[fault.access].object;
     return object != kNone && kernel_.program.objects[object].bytes && is_plain(fault.access) &&
-           std::ranges::none_of(kernel_.runs, [&](const LaunchFacts& run) {
+           std::ranges::none_of(kernel_.runs_with_faults(), [&](const LaunchFacts& run) {
              return (run.accesses[fault.access].taint & kStandIn) != 0;
            });
   }
@@ -277,6 +311,14 @@ class Search {
     }
   }
 
+  // One cause often breaks a kernel at many of its accesses. Returns whether it was told already.
+  bool joins(const Finding& finding, Term cause, bool wanted) {
+    const auto first = by_cause_.find({finding.rule, cause});
+    if (!wanted || first == by_cause_.end()) return false;
+    result_.findings[first->second].related.push_back({finding.range, "and here"});
+    return true;
+  }
+
   void find_faults(int set) {
     const Wish round{.size = edges_.round, .other = edges_.round, .set = set};
     const Probe* base = probe(round);
@@ -292,8 +334,12 @@ class Search {
       // A grid that does not grow with the sizes may well be meant for small ones.
       if (finding.rule == "out-of-bounds" && terms_.symbols_in(kernel_.site.grid).empty())
         finding.severity = Severity::Hint;
-      report(std::move(finding), base->shape, base->runs.front().launch, "for ordinary sizes");
+      if (joins(finding, 0, finding.rule == "out-of-bounds")) continue;
+      if (const std::string rule = finding.rule;
+          report(std::move(finding), base->shape, base->runs.front().launch, "for ordinary sizes"))
+        by_cause_[{rule, 0}] = result_.findings.size() - 1;
     }
+    if (!base->runs.front().finished) return;
     for (const uint64_t edge : {edges_.odd, edges_.small}) {
       const Probe* at_edge =
           sizes_.empty() ? nullptr : probe({.size = edge, .other = edges_.round, .set = set});
@@ -306,17 +352,55 @@ class Search {
     }
   }
 
-  // Whether the host both tests and launches with a value that was not followed. It may well be
-  // made from the sizes, and keep the uneven ones away from this kernel.
-  bool has_unseen_dispatch() const {
-    const LaunchSite& site = kernel_.site;
-    std::vector<Term> sizes{site.dynamic_shared_bytes};
-    for (const auto* part : {&site.grid, &site.block})
-      sizes.insert(sizes.end(), part->begin(), part->end());
-    const std::vector<Term> tested = terms_.symbols_in(site.conditions);
-    return std::ranges::any_of(terms_.symbols_in(sizes), [&](Term unknown) {
-      return !terms_.symbol_of(unknown).is_input && std::ranges::count(tested, unknown) > 0;
+  bool is_reported(const Finding& finding) const {
+    return std::ranges::any_of(result_.findings, [&](const Finding& other) {
+      return other.rule == finding.rule && other.range == finding.range;
     });
+  }
+
+  // A race on addresses that no argument moves, which needs a second turn or a second block.
+  void find_later_races() {
+    const auto is_plain_race = [&](const Fault& fault) {
+      return (fault.kind == FaultKind::Race || fault.kind == FaultKind::GlobalRace) &&
+             !plan_.plan().scaled[fault.access] && !plan_.plan().scaled[fault.other_access];
+    };
+    const auto has_one = [&](const LaunchFacts& run) {
+      return std::ranges::any_of(run.faults, is_plain_race);
+    };
+    const std::vector<LaunchFacts>& runs = kernel_.runs_with_faults();
+    const auto is_cap = [&](Term term) {
+      return terms_[term].op == Op::SMin || terms_[term].op == Op::UMin ||
+             terms_[term].op == Op::Select;
+    };
+    const bool capped =
+        plan_.plan().has_barrier && std::ranges::any_of(terms_.closure(kernel_.site.grid), is_cap);
+    const bool lone = !kernel_.launch.grid_known && volume(kernel_.launch.grid) == 1;
+    if (std::ranges::all_of(runs, has_one) || kernel_.site.unseen_dispatch ||
+        (!capped && !lone && std::ranges::none_of(runs, has_one))) {
+      return;
+    }
+    const std::vector<Term> in_grid = terms_.symbols_in(kernel_.site.grid);
+    for (const Term size : std::span(sizes_).first(std::min(sizes_.size(), kMostSizesTriedAlone))) {
+      if (std::ranges::count(in_grid, size) == 0) continue;
+      const Probe* longer = probe({.size = 64, .other = 64, .pinned = {{size, kLong}}});
+      if (!longer) continue;
+      for (Finding& finding : findings_of(*longer, is_plain_race)) {
+        if (is_reported(finding)) continue;
+        report(std::move(finding), longer->shape, longer->runs.front().launch,
+               fmt::format("when `{}` is large", name_of(size)));
+      }
+    }
+  }
+
+  void find_unguarded_tail() {
+    if (kernel_.site.items == 0 || plan_.plan().tests_block) return;
+    const Probe* uneven = probe({.size = edges_.odd, .other = edges_.round});
+    if (!uneven) return;
+    for (Finding& finding : findings_of(
+             *uneven, [](const Fault& fault) { return fault.cause == Cause::UnguardedTail; })) {
+      if (!is_reported(finding))
+        report(std::move(finding), uneven->shape, uneven->runs.front().launch, "for uneven sizes");
+    }
   }
 
   // Finds the one size that a fault needs and its most ordinary value, and reports the fault there.
@@ -351,7 +435,7 @@ class Search {
         fault.kind != FaultKind::OutOfBounds && fault.kind != FaultKind::Misaligned;
     if ((pipelined || plan_.plan().has_counted) && of_order) belief.any_size = false;
 
-    if (has_unseen_dispatch()) belief.any_size = false;
+    if (kernel_.site.unseen_dispatch) belief.any_size = false;
 
     const std::string condition =
         cause == 0 ? "for uneven sizes"
@@ -377,14 +461,25 @@ class Search {
     }
   }
 
+  // Sizes that multiply to give the blocks share one size between them, as rows of that length do.
+  Wish overflowing(uint64_t size) const {
+    Wish wish{.size = size, .other = size};
+    std::vector<Term> factors = terms_.symbols_in({kernel_.site.grid.data(), 1});
+    std::erase_if(factors, [&](Term term) { return std::ranges::count(sizes_, term) == 0; });
+    if (size == kOverflowing[0] || factors.size() < 2 || factors.size() == numbers_) return wish;
+    const double each = std::pow(size, 1 / static_cast<double>(factors.size()));
+    for (const Term factor : factors)
+      wish.pinned[factor] = std::bit_ceil(static_cast<uint64_t>(each));
+    return wish;
+  }
+
   void find_overflow() {
     for (const uint64_t size : std::span(kOverflowing).subspan(numbers_ >= 3 ? 0 : 1)) {
       if (size > INT32_MAX && (numbers_ > 1 || sizes_.empty() || terms_.bits(sizes_.front()) < 64))
         return;
       // Its turns cannot be skipped, so such sizes would use up the steps for nothing.
-      const Probe* large = plan_.plan().has_counted && size > kOverflowing[0]
-                               ? nullptr
-                               : probe({.size = size, .other = size});
+      const Probe* large =
+          plan_.plan().has_counted && size > kOverflowing[0] ? nullptr : probe(overflowing(size));
       if (!large) continue;
       std::vector<Finding> findings = findings_of(*large, [](const Fault& fault) {
         return fault.kind == FaultKind::Overflow &&
@@ -406,6 +501,8 @@ class Search {
   Terms& terms_;
   const std::string& name_;
   int64_t steps_left_;
+  int64_t steps_a_probe_;
+  bool any_unknown_ = false;
   std::vector<Term> sizes_;
   size_t numbers_ = 0;  // of inputs that are not flags
   Edges edges_{};
@@ -420,7 +517,7 @@ class Search {
 
 SearchResult search_shapes(const KernelFacts& kernel, const RememberedPlan& plan, Terms& terms,
                            const std::string& name, int64_t steps) {
-  if (kernel.runs.empty() || kernel.launch.assumptions.empty()) return {};
+  if (kernel.runs_with_faults().empty() || kernel.launch.assumptions.empty()) return {};
   return Search(kernel, plan, terms, name, steps).run();
 }
 

@@ -119,6 +119,7 @@ void Machine::run_entry(const clang::FunctionDecl* function, const ExternalCall*
     memory_.remember(*terms_.value(arguments[known.parameter]) + known.offset, known.bytes,
                      number(known.value, known.bytes * 8));
   }
+  if (from_main_ && job_.argv && arguments.size() >= 2) pass_command_line(arguments);
   Frame entry{.function = function,
               .self = fresh(context_.VoidPtrTy, {.name = "this", .parameter_of = owner}),
               .result = fresh(context_.VoidPtrTy, {})};

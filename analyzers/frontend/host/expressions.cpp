@@ -126,6 +126,12 @@ Term Machine::converted(const clang::CastExpr* conversion) {
   switch (conversion->getCastKind()) {
     case clang::CK_LValueToRValue: return load(source);
     case clang::CK_ArrayToPointerDecay:
+      // Only a command line is ever compared with text.
+      if (const auto* text = dyn_cast<clang::StringLiteral>(source->IgnoreParens());
+          text && text->isOrdinary() && job_.argv) {
+        return make_string(text->getString());
+      }
+      [[fallthrough]];
     case clang::CK_FunctionToPointerDecay: return lvalue(source);
     case clang::CK_NullToPointer: return number(0);
     case clang::CK_ToVoid: discard(source); return number(0);

@@ -51,6 +51,39 @@ Term first_choice(const Terms& terms, std::span<const Term> roots) {
   return 0;
 }
 
+// Finds `(items + n - 1) / n` or `(items - 1) / n + 1` in the grid.
+void find_rounding(const Terms& terms, LaunchSite& site) {
+  const auto peel = [&](Term& term) {
+    int64_t added = 0;
+    for (;; term = terms[term].a) {
+      const TermNode& node = terms[term];
+      if (node.op == Op::Copy || node.op == Op::SExt) continue;
+      if ((node.op != Op::Add && node.op != Op::Sub) || !terms.value(node.b)) return added;
+      added += to_signed(*terms.value(node.b), node.bits) * (node.op == Op::Add ? 1 : -1);
+    }
+  };
+  Term quotient = site.grid[0];
+  const int64_t outside = peel(quotient);
+  const TermNode& node = terms[quotient];
+  if ((node.op != Op::UDiv && node.op != Op::SDiv) || !terms.value(node.b)) return;
+  const auto divisor = static_cast<int64_t>(*terms.value(node.b));
+  Term items = node.a;
+  if (peel(items) + outside * divisor != divisor - 1) return;
+  site.items = items;
+  site.items_a_block = divisor;
+}
+
+// Such a value may well be made from the sizes, and keep the uneven ones away from this kernel.
+bool has_unseen_dispatch(const Terms& terms, const LaunchSite& site) {
+  std::vector<Term> sizes{site.dynamic_shared_bytes};
+  for (const auto* part : {&site.grid, &site.block})
+    sizes.insert(sizes.end(), part->begin(), part->end());
+  const std::vector<Term> tested = terms.symbols_in(site.conditions);
+  return std::ranges::any_of(terms.symbols_in(sizes), [&](Term unknown) {
+    return !terms.symbol_of(unknown).is_input && std::ranges::count(tested, unknown) > 0;
+  });
+}
+
 std::optional<Dim3> known_size(const Terms& terms, const std::array<Term, 3>& size) {
   Dim3 known{};
   for (int axis = 0; axis < 3; ++axis) {
@@ -179,7 +212,8 @@ void Machine::launch(const clang::CallExpr* call, Term kernel, LaunchSite& site,
   }
   site.conditions = memory_.path();
   site.from_device = on_device_;
-  settle_tensors(site);
+  settle_sizes(site);
+  site.unseen_dispatch = has_unseen_dispatch(terms_, site);
   // Code that did not compile may have set a size that looks like its initial 0.
   for (auto* size : {&site.grid, &site.block}) {
     for (Term& term : *size) {
@@ -256,6 +290,7 @@ void Machine::record(const clang::FunctionDecl* kernel, LaunchSite site) {
       results_.external_calls.push_back(std::move(external));
     return;
   }
+  find_rounding(terms_, site);
   for (const Term argument : site.arguments) {
     const auto buffer = terms_.value(argument) ? buffer_of(argument) : std::nullopt;
     if (!buffer || terms_.bits(argument) != 64 || on_device_) continue;

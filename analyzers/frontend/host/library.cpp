@@ -201,6 +201,7 @@ std::optional<Term> Machine::library_call(const clang::CallExpr* call,
     }
   }
   if (name.starts_with("cu") && runtime_call(call, name)) return success;
+  if (const auto value = string_call(call, name)) return value;
   return math_call(call, name);
 }
 

@@ -130,6 +130,14 @@ class Machine {
   void describe_device(Term address, QualType properties);
   Term device_attribute(llvm::StringRef name);
 
+  // strings.cpp
+  void pass_command_line(std::span<const Term> parameters);
+  Term make_string(llvm::StringRef text);
+  std::optional<std::string> string_at(Term pointer);
+  std::optional<Term> string_call(const clang::CallExpr* call, llvm::StringRef name);
+  std::optional<Term> scan_number(const clang::CallExpr* call);
+  std::optional<Term> next_option(const clang::CallExpr* call);
+
   // runtime.cpp
   bool runtime_call(const clang::CallExpr* call, llvm::StringRef name);
   void runtime_allocate(const clang::CallExpr* call, llvm::StringRef name);
@@ -170,7 +178,7 @@ class Machine {
   Term stride_at(Tensor& tensor, int64_t dimension);
   Term count_of(Tensor& tensor);
   Term extent_of(Tensor& tensor);
-  void settle_tensors(LaunchSite& site);
+  void settle_sizes(LaunchSite& site);
 
   // streams.cpp
   void note_stream(const clang::CUDAKernelCallExpr* call, unsigned first_size,
@@ -219,6 +227,7 @@ class Machine {
   int64_t discoveries_ = 0;  // new launches and operations so far
   int64_t variations_ = 0;   // launches that took the place of another of their shape
   bool lost_a_free_ = false;
+  size_t next_argument_ = 0;        // for getopt
   bool sets_device_ = false;        // a device guard, or a call that does its work, has been seen
   std::map<Term, Tensor> tensors_;  // by the pointer that a tensor's handles share
   std::map<const clang::FunctionDecl*, std::pair<SourceRange, StreamFault>> stream_faults_;

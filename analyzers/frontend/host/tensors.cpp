@@ -265,8 +265,7 @@ std::optional<Term> Machine::tensor_call(const clang::CallExpr* call, Term resul
 
 // Ties each count to its sizes, merges the sizes that the host has checked to be equal, and gives
 // each tensor's data its extent.
-void Machine::settle_tensors(LaunchSite& site) {
-  if (tensors_.empty()) return;
+void Machine::settle_sizes(LaunchSite& site) {
   std::vector<Term> extents;
   std::unordered_map<Term, Term> counts;
   for (auto& [handle, tensor] : tensors_) {
@@ -302,6 +301,8 @@ void Machine::settle_tensors(LaunchSite& site) {
     for (const auto& [side, other] :
          {std::minmax(test.a, test.b, std::greater()), std::minmax(test.a, test.b)}) {
       if (terms_[side].op != Op::Symbol || terms_.bits(side) != 64 ||
+          (tensors_.empty() && terms_.symbol_of(side).is_input) ||
+          (terms_.value(other) && !terms_.symbol_of(side).is_input) ||
           llvm::is_contained(terms_.symbols_in({&other, 1}), side)) {
         continue;
       }

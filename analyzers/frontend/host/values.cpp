@@ -150,6 +150,8 @@ void Machine::zero(Term address, QualType type) {
 // `rows` reads better than `in.size(0)`.
 void Machine::name_after(Term value, const std::string& name) {
   while (terms_[value].op == Op::Copy || terms_[value].op == Op::SExt) value = terms_[value].a;
+  if (terms_[value].op == Op::Select && terms_.value(terms_[value].c) == 0)
+    return name_after(terms_[value].b, name);  // as in `tensor ? tensor->rows : 0`
   if (terms_[value].op == Op::Symbol && std::exchange(terms_.symbol_of(value).provisional, false)) {
     terms_.symbol_of(value).name = name;
   }

@@ -22,6 +22,7 @@ std::optional<uint64_t> Emitter::value_of(Reg reg) const {
 
 void Emitter::effect(Instruction instruction) {
   instruction.site = site;
+  instruction.bookkeeping = bookkeeping;
   accounted += instruction.op >= Op::Access;
   program.blocks[block].code.push_back(instruction);
 }
@@ -210,23 +211,48 @@ void Emitter::access(MemoryAccess access, Instruction with) {
                                                 : InstructionClass::Global);
 }
 
-void Emitter::count(InstructionClass kind, int instructions, int operations) {
+void Emitter::count(InstructionClass kind, int instructions, int operations, int helpers) {
   std::vector<Work>& work = program.blocks[block].work;
   if (work.empty() || work.back().site != site || work.back().kind != kind)
     work.push_back({site, kind});
   work.back().instructions += instructions;
   work.back().operations += operations;
+  work.back().helpers += helpers;
+}
+
+// Tensor cores take a fixed number of bytes of each row in a cycle, so wider types are slower.
+void Emitter::count_multiply(std::span<const std::string_view> words, std::array<int, 3> shape,
+                             int warps) {
+  static const std::map<std::string_view, int> kBits{
+      {"f64", 64}, {"tf32", 32}, {"f16", 16}, {"bf16", 16}, {"e4m3", 8}, {"e5m2", 8}, {"e3m2", 8},
+      {"e2m3", 8}, {"s8", 8},    {"u8", 8},   {"e2m1", 4},  {"s4", 4},   {"u4", 4},   {"b1", 1}};
+  std::optional<int> narrowest;
+  for (const std::string_view word : words) {
+    if (kBits.contains(word)) narrowest = std::min(narrowest.value_or(64), kBits.at(word));
+  }
+  // WMMA's shapes all take about as long as this one.
+  if (shape[0] == 0) shape = {16, 16, 16};
+  const int64_t products = int64_t{std::min(shape[0], 256)} * std::min(shape[1], 256) *
+                           std::min(shape[2], 256) / warps /
+                           (std::ranges::count(words, "sp") > 0 ? 2 : 1);
+  if (narrowest == 64) count(InstructionClass::Fp64, 0, 0, static_cast<int>(products / 64));
+  count(InstructionClass::Tensor);
+  if (narrowest == 64) return;
+  program.blocks[block].work.back().tensor_operations +=
+      static_cast<int>(2 * products * narrowest.value_or(16) / 16);
 }
 
 Reg Emitter::identity_of(std::span<const Reg> parts) {
   if (parts.empty()) return 0;
   if (std::ranges::count(parts, parts.front()) == std::ssize(parts)) return parts.front();
+  bookkeeping = true;
   Reg mixed = 0;
   for (const Reg part : parts) {
     mixed = mixed == 0
                 ? part
                 : binary(Op::Add, 64, binary(Op::Mul, 64, mixed, constant(0x9E3779B1)), part);
   }
+  bookkeeping = false;
   return mixed;
 }
 

@@ -43,7 +43,9 @@ class Emitter {
   void access(MemoryAccess access, Instruction with);
 
   void access(MemoryAccess access, Reg address, Reg stored = 0, Reg predicate = 0);
-  void count(InstructionClass kind, int instructions = 1, int operations = 0);
+  void count(InstructionClass kind, int instructions = 1, int operations = 0, int helpers = 0);
+  // `words` are those of its PTX name. `warps` share the work.
+  void count_multiply(std::span<const std::string_view> words, std::array<int, 3> shape, int warps);
 
   // A number that differs where any of `parts` does, to tell stored values apart.
   Reg identity_of(std::span<const Reg> parts);
@@ -56,7 +58,8 @@ class Emitter {
   KernelProgram& program;
   int block = 0;
   int site = 0;
-  bool clustered = false;  // the kernel's blocks know of each other
+  bool bookkeeping = false;  // of what is emitted now
+  bool clustered = false;    // the kernel's blocks know of each other
   // Operations on memory, synchronisations and gaps so far: whatever accounts for an instruction.
   int64_t accounted = 0;
 

@@ -445,6 +445,8 @@ class Optimizer {
                                    : unasked;
     if (size <= std::min(limit, room)) return trips;
     left_rolled_ |= array && (asked || trips <= kFewTrips);
+    if (asked || (array && trips <= kFewTrips))
+      llvm::addStringMetadataToLoop(&loop, kUnrolledTurns.data(), trips);
     return 0;
   }
 

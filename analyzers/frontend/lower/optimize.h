@@ -13,6 +13,9 @@ class Function;
 
 namespace warpsight {
 
+// An attribute of a loop that nvcc would unroll fully, but that is too long for us to.
+inline constexpr llvm::StringLiteral kUnrolledTurns = "warpsight.loop.turns";
+
 // Leaves one return, no switches or traps, and reducible loops in simplified and LCSSA form.
 // Returns false if a loop over a private array was left rolled only to bound the work.
 bool optimize(llvm::Function& kernel, int sm);

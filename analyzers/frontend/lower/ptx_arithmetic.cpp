@@ -135,7 +135,8 @@ void PtxTranslator::other(const PtxStatement& statement) {
                           name == "vote" || name == "mbarrier" || name == "tcgen05";
   const bool real = statement.has("f") || statement.has("bf");
   if (tensor) {
-    out_.count(InstructionClass::Tensor);
+    const std::vector<std::string_view> words(statement.words.begin(), statement.words.end());
+    out_.count_multiply(words, statement.shape(), name == "wgmma" ? 4 : 1);
   } else if (statement.has("approx")) {
     out_.count(InstructionClass::SpecialFunction, 1, 1);
   } else if (name == "nanosleep" || name.contains("bar")) {
@@ -148,7 +149,7 @@ void PtxTranslator::other(const PtxStatement& statement) {
     out_.count(statement.has("f64") ? InstructionClass::Fp64
                : real               ? InstructionClass::Fp32
                                     : InstructionClass::Integer,
-               1, operations);
+               1, operations, real ? 0 : 1);
   }
   const bool has_result = name != "nanosleep" && name != "setmaxnreg" &&
                           (!name.starts_with("bar") || statement.has("red"));

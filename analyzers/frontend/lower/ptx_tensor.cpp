@@ -149,7 +149,11 @@ void PtxTranslator::tensor_multiply(const PtxStatement& statement) {
   columns({.kind = AccessKind::Store, .channel = Channel::TensorCore, .pair = pair},
           address(statement.operand(0)), out_.binary(Op::LShr, 32, field(17, 6, 8), folded),
           kAllBands);
-  out_.count(InstructionClass::Tensor);
+  // A descriptor that is made at run time most often describes the largest shape.
+  const auto size = [&](Reg reg, int usual) {
+    return static_cast<int>(out_.value_of(reg).value_or(usual));
+  };
+  out_.count_multiply({}, {size(a_rows, 128) * (pair ? 2 : 1), size(field(17, 6, 8), 256), 16}, 1);
 }
 
 }  // namespace warpsight

@@ -12,6 +12,7 @@
 #include <llvm/Support/NVPTXAddrSpace.h>
 #include <llvm/Support/Path.h>
 
+#include "analyzers/frontend/lower/optimize.h"
 #include "analyzers/frontend/lower/ptx_table.h"
 #include "analyzers/frontend/lower/translator.h"
 
@@ -235,7 +236,12 @@ void Translator::order_blocks() {
         continue;
       }
       const auto inner = static_cast<int>(program_.loops.size());
-      program_.loops.push_back({.header = static_cast<int>(order_.size()), .parent = index});
+      const llvm::Loop* source = loops.getLoopFor(block);
+      program_.loops.push_back(
+          {.header = static_cast<int>(order_.size()),
+           .parent = index,
+           .unrolled_turns = llvm::getIntLoopAttribute(source, kUnrolledTurns, 0),
+           .kept_rolled = llvm::getBooleanLoopAttribute(source, "llvm.loop.unroll.disable")});
       place(loops.getLoopFor(block), inner);
       program_.loops[inner].latch = static_cast<int>(order_.size()) - 1;
     }
@@ -389,7 +395,10 @@ void Translator::count(const llvm::Instruction& step) {
                                 : step.getOpcode() == Opcode::FDiv
                                     ? InstructionClass::SpecialFunction
                                     : InstructionClass::Fp32;
-  out_.count(kind, fused || step.isUnaryOp() ? 0 : lanes, step.isBinaryOp() ? lanes : 0);
+  // A correctly rounded quotient is a reciprocal, refined by Newton's method and checked.
+  constexpr int kDivisionHelpers = 9;
+  out_.count(kind, fused || step.isUnaryOp() ? 0 : lanes, step.isBinaryOp() ? lanes : 0,
+             step.getOpcode() == Opcode::FDiv ? kDivisionHelpers * lanes : 0);
 }
 
 Regs Translator::elementwise(const llvm::Instruction& step) {
@@ -467,6 +476,7 @@ Reg Translator::compare(const llvm::CmpInst& comparison, int bits, Reg a, Reg b)
 Regs Translator::reinterpret(const llvm::Value* value, llvm::Type* type) {
   const auto from = pieces(value->getType());
   const Regs& inputs = regs(value);
+  out_.bookkeeping = true;
   Regs results;
   for (const Piece& to : pieces(type)) {
     Reg result = 0;
@@ -481,6 +491,7 @@ Regs Translator::reinterpret(const llvm::Value* value, llvm::Type* type) {
     }
     results.push_back(result);
   }
+  out_.bookkeeping = false;
   return results;
 }
 

@@ -46,6 +46,26 @@ bool is_one_instruction(StringRef name) {
          name.contains("saturate") || name.contains("copysign");
 }
 
+// The instructions on the usual path through a function of the math library, besides the one for
+// the special-function unit; in FP64, those for that pipe. Counted in ptxas 13.0's code for sm_80.
+int helpers_of(StringRef name, bool is_double) {
+  if (is_one_instruction(name)) return 0;
+  if (name.starts_with("fast_") || name.contains("approx")) return 1;
+  if (!is_double && name != "erf" && name != "modf") name.consume_back("f");
+  const auto [single, twice] =
+      llvm::StringSwitch<std::pair<int, int>>(name)
+          .Cases({"floor", "ceil", "trunc", "rint", "nearbyint", "isnan", "isnand", "isinf",
+                  "isinfd", "finite", "isfinited", "signbit", "signbitd"},
+                 {0, 0})
+          .Cases({"rsqrt", "exp2", "round", "lround", "ldexp"}, {3, 6})
+          .Cases({"sqrt", "fdivide"}, {8, 8})
+          .Cases({"exp", "exp10"}, {7, 15})
+          .Cases({"sin", "cos", "tanh", "sinpi", "cospi", "expm1"}, {19, 18})
+          .Case("pow", {58, 75})
+          .Default({25, 28});
+  return is_double ? twice : single;
+}
+
 // Whether every lane's `value` goes on to be stored, with no test that could drop it.
 bool is_surely_used(const llvm::Instruction& value, int depth = 0) {
   return depth < 8 &&
@@ -191,7 +211,8 @@ std::optional<Regs> Translator::nvvm_call(const llvm::CallBase& call, StringRef 
     return unknown(call);
   }
   if (words[0] == "mma" || words[0] == "wmma") {
-    out_.count(InstructionClass::Tensor);
+    out_.count_multiply(std::vector<std::string_view>(words.begin(), words.end()),
+                        PtxStatement{.words = words}.shape(), 1);
     return unknown(call);
   }
   return std::nullopt;
@@ -256,7 +277,8 @@ Regs Translator::unseen_call(const llvm::CallBase& call) {
                                      name.starts_with("cuda") || name.starts_with("__cuda")));
   const bool pure = declared && !takes_pointer && !call.getType()->isVoidTy();
   if (runtime || pure || (!users && is_self_contained(call))) {
-    out_.count(InstructionClass::Integer, static_cast<int>(callee->getInstructionCount()) + 1);
+    const int size = static_cast<int>(callee->getInstructionCount()) + 1;
+    out_.count(InstructionClass::Integer, size, 0, size);
   } else if (!callee) {
     out_.gap(GapKind::UnseenCall, "a call through a pointer was not followed");
   } else {
@@ -318,16 +340,16 @@ Regs Translator::call(const llvm::CallBase& call) {
   const int operations = name.contains("fma") && !name.contains("fmax") ? 2
                          : name == "fmuladd"                            ? 2
                                                                         : 1;
+  const auto results = arithmetic_call(call, name);
   if (is_type([](llvm::Type* type) { return type->isDoubleTy(); })) {
-    out_.count(InstructionClass::Fp64, 1, operations);
+    out_.count(InstructionClass::Fp64, 1, operations, helpers_of(name, true));
   } else if (is_type([](llvm::Type* type) { return type->isFPOrFPVectorTy(); })) {
     out_.count(
         is_one_instruction(name) ? InstructionClass::Fp32 : InstructionClass::SpecialFunction, 1,
-        operations);
+        operations, helpers_of(name, false));
   } else {
-    out_.count(InstructionClass::Integer);
+    out_.count(InstructionClass::Integer, 1, 0, results ? 0 : 1);
   }
-  const auto results = arithmetic_call(call, name);
   return results ? *results : opaque(call);
 }
 

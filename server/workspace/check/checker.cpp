@@ -10,6 +10,7 @@
 
 #include "analyzers/compile/cache.h"
 #include "analyzers/compile/files.h"
+#include "analyzers/compile/flags.h"
 #include "analyzers/compile/kernel_scan.h"
 #include "analyzers/compile/project.h"
 #include "analyzers/gpu/gpu.h"
@@ -219,6 +220,8 @@ class Checker::State {
             .exhaustive = request_.exhaustive,
             .owned_headers = unit.owned_headers,
             .only_in = unit.requested ? std::vector<std::string>() : plan_.sources,
+            .argv = request_.argv ? std::optional(split_command(*request_.argv, Quoting::Posix))
+                                  : std::nullopt,
             .launches = launches_,
             .verify_fixes = request_.verify_fixes,
             .search = request_.search,

@@ -28,6 +28,7 @@ struct CheckRequest {
   std::vector<std::string> excludes;
   std::vector<std::string> profiles;
   std::vector<StatedLaunch> launches;  // each must match a kernel
+  std::optional<std::string> argv;     // the program's command line, as a shell would split it
   bool exhaustive = false;
   bool compile = false;
   bool use_toolkit = true;

@@ -1,4 +1,6 @@
-#include "analyzers/warp/registers.h"
+#include "analyzers/timing/registers.h"
+
+#include "analyzers/gpu/gpu.h"
 
 namespace warpsight {
 namespace {
@@ -9,7 +11,8 @@ struct Pressure {
 };
 
 // A value is live from its definition to its last use, and through any loop that uses it.
-Pressure measure(const KernelProgram& program) {
+Pressure measure(const Schedule& schedule) {
+  const KernelProgram& program = *schedule.program;
   struct Life {
     int first = kNone;
     int last = kNone;
@@ -36,6 +39,10 @@ Pressure measure(const KernelProgram& program) {
       }
     };
     for (const Instruction& instruction : block.code) {
+      if (instruction.dst != 0 && !schedule.live[instruction.dst]) {
+        ++now;
+        continue;
+      }
       std::ranges::for_each(operands(instruction), use);
       if (instruction.dst != 0) {
         const uint64_t region =
@@ -74,17 +81,32 @@ Pressure measure(const KernelProgram& program) {
   return pressure;
 }
 
+int limit_of(const KernelProgram& program, int max_registers) {
+  if (program.max_registers) return std::min(*program.max_registers, kMaxRegistersPerThread);
+  if (!program.max_threads) return max_registers > 0 ? max_registers : kMaxRegistersPerThread;
+  const int64_t threads = int64_t{(*program.max_threads + kWarpSize - 1) / kWarpSize} * kWarpSize *
+                          program.min_blocks.value_or(1);
+  return static_cast<int>(
+      std::clamp<int64_t>(kRegistersPerSm / threads / 8 * 8, 16, kMaxRegistersPerThread));
+}
+
 }  // namespace
 
-Registers estimate_registers(const KernelProgram& program, int limit) {
-  const Pressure pressure = measure(program);
+RegisterUse estimate_registers(const Schedule& schedule, int max_registers) {
+  const KernelProgram& program = *schedule.program;
+  const Pressure pressure = measure(schedule);
+  if (getenv("WSREG"))
+    printf("REG %d %d %d %d %d\n", pressure.live, pressure.size, schedule.kept_loads,
+           (int)program.loops.size(), program.left_rolled ? (int)program.local_bytes / 4 : 0);
+  const int limit = limit_of(program, max_registers);
   // Fitted to ptxas 13.0 for sm_80; docs/accuracy.md gives the error.
   const double middle =
       (program.loops.empty() ? 2 : 5) + 0.8 * pressure.live + std::log2(pressure.size);
   const auto clamp = [&](double registers) {
     return std::min(std::max(static_cast<int>(std::lround(registers)), 8), limit);
   };
-  return {clamp(middle), Evidence::Estimated, clamp(middle * 0.6), clamp(middle * 1.9)};
+  return {{clamp(middle), Evidence::Estimated, clamp(middle * 0.6), clamp(middle * 1.9)},
+          std::max(0, static_cast<int>(0.8 * middle) - limit)};
 }
 
 }  // namespace warpsight

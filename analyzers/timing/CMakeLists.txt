@@ -1,0 +1,1 @@
+warpsight_folder(DEPENDS ws_model ws_gpu)

@@ -1,0 +1,67 @@
+#include "analyzers/warp/reuse.h"
+
+namespace warpsight {
+namespace {
+
+constexpr size_t kEntries = 1 << 14;
+constexpr uint64_t kLineBytes = 128;
+constexpr int kTagsACycle = 4;  // Nsight Compute's guide, "L1/TEX Cache"
+// About a warp's share of an L1 cache.
+constexpr double kNearSectors = 128;
+
+// Lines have their tags looked up a few at a time, and their words lie in banks, as shared memory's
+// do.
+int passes_of(const RequestEvent& request, int sectors, int lines) {
+  if (lines <= 2) return (sectors * kSectorBytes + kLineBytes - 1) / kLineBytes;
+  return std::max((lines + kTagsACycle - 1) / kTagsACycle,
+                  bank_cost(request.addresses, request.active, request.access.bytes, true).cost);
+}
+
+}  // namespace
+
+void ReuseTracker::start_block() {
+  ++block_;
+  times_.clear();
+}
+
+void ReuseTracker::count(const RequestEvent& request, int sectors, AccessCounts& counts) {
+  const MemoryAccess& access = request.access;
+  const Warp& warp = request.warp;
+  entries_.resize(kEntries);
+  if (std::ssize(walks_) <= request.index) walks_.resize(request.index + 1);
+  if (std::ssize(times_) <= warp.id) times_.resize(warp.id + 1);
+  const double now = times_[warp.id] += sectors * warp.weight / warp.base_weight;
+
+  // A few turns stand for many, so one that walks through a sector pays only for its own part.
+  Walk& walk = walks_[request.index];
+  const uint64_t first = request.addresses[std::countr_zero(request.active)];
+  if (walk.warp == warp.id && first != walk.address)
+    walk.step = std::min({walk.step, first - walk.address, walk.address - first});
+  walk = {warp.id, first, walk.step};
+  const bool partial = walk.step < kSectorBytes && warp.weight > warp.base_weight;
+  const uint64_t width =
+      low_bits(std::clamp(access.bytes, static_cast<int>(walk.step), kSectorBytes));
+
+  const uint64_t salt = scramble(2 * block_ + (access.kind == AccessKind::Load));
+  int lines = 0;
+  int fresh = 0;
+  int far = 0;
+  uint64_t last = 0;
+  for_each_lane(request.active, [&](int lane) {
+    const uint64_t address = request.addresses[lane];
+    if (address == last || (!partial && address / kSectorBytes == last / kSectorBytes)) return;
+    lines += address / kLineBytes != std::exchange(last, address) / kLineBytes;
+    const uint64_t key = address / kSectorBytes ^ salt;
+    Entry& entry = entries_[(scramble(key >> 4) + (key & 15)) % kEntries];
+    if (entry.key != key) entry = {key};
+    const auto bytes = static_cast<uint32_t>(partial ? width << address % kSectorBytes : ~0U);
+    fresh += std::popcount(bytes & ~entry.bytes);
+    if (std::fabs(now - entry.time) > kNearSectors) far += std::popcount(bytes & entry.bytes);
+    entry = {key, entry.bytes | bytes, static_cast<float>(now)};
+  });
+  counts.passes += warp.weight * passes_of(request, sectors, std::min(lines, sectors));
+  counts.fresh_bytes += warp.weight * fresh;
+  counts.far_bytes += warp.weight * far;
+}
+
+}  // namespace warpsight
