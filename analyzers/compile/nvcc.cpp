@@ -12,6 +12,7 @@
 
 #include "analyzers/compile/files.h"
 #include "analyzers/compile/flags.h"
+#include "analyzers/compile/machine_code.h"
 #include "analyzers/compile/process.h"
 
 namespace warpsight {
@@ -53,9 +54,10 @@ void add_macros(const CompileOptions& options, Invocation& invocation) {
 
 Result<Invocation> invocation_for(const Toolkit& toolkit, const NvccRequest& request) {
   const CompileOptions& options = request.options;
-  Invocation invocation{{toolkit.nvcc, "-cubin", "-Xptxas=-v", "-w", "--expt-relaxed-constexpr",
-                         "--extended-lambda", "-x", "cu", "-o", "kernels.cubin", "-MD", "-MF",
-                         kDependenciesFile, "-arch=" + request.arch}};
+  Invocation invocation{{toolkit.nvcc, "-cubin", "-Xptxas=-v", "-lineinfo", "-w",
+                         "--expt-relaxed-constexpr", "--extended-lambda", "-x", "cu", "-o",
+                         "kernels.cubin", "-MD", "-MF", kDependenciesFile,
+                         "-arch=" + request.arch}};
   std::vector<std::string>& arguments = invocation.arguments;
   const bool modern = options.standard.find("++2") != std::string::npos;  // nvcc stops at C++20
   arguments.emplace_back(modern ? "-std=c++20" : "-std=c++17");
@@ -81,6 +83,8 @@ Result<Invocation> invocation_for(const Toolkit& toolkit, const NvccRequest& req
   return invocation;
 }
 
+std::string disassembler_of(const Toolkit& toolkit) { return toolkit.root + "/bin/nvdisasm"; }
+
 // nvcc's own file stands for its version, which would take a run to ask.
 std::string cache_key(const Toolkit& toolkit, const Invocation& invocation) {
   std::error_code ignored;
@@ -91,7 +95,7 @@ std::string cache_key(const Toolkit& toolkit, const Invocation& invocation) {
     if (const char* value = std::getenv(variable)) key += fmt::format("{}={}\n", variable, value);
   }
   for (const std::string& argument : invocation.arguments) key += argument + '\n';
-  return key + invocation.macros;
+  return key + invocation.macros + (files::exists(disassembler_of(toolkit)) ? "\nlisted" : "");
 }
 
 // Empty if they are not known, or if one changed while nvcc ran.
@@ -150,6 +154,11 @@ Result<std::string> ptxas_log(const Toolkit& toolkit, const NvccRequest& request
   if (!run) return run.error();
   if (!run->succeeded) return Error{fmt::format("nvcc failed: {}", first_error(run->output))};
 
+  if (files::exists(disassembler_of(toolkit))) {
+    const auto listing = run_program({disassembler_of(toolkit), "-g", "-c", "kernels.cubin"},
+                                     scratch, request.time_limit);
+    if (listing && listing->succeeded) run->output += summarize_machine_code(listing->output);
+  }
   Stamps stamps;
   for (const std::string& path : stable_dependencies(scratch, started))
     stamps[path] = content_stamp(path);

@@ -20,8 +20,9 @@ struct NvccRequest {
   Cache cache;
 };
 
-// The log of `nvcc -cubin -Xptxas -v`. Fails, quoting nvcc's first error, if the file does not
-// compile in time. Blocks; safe to call from several threads.
+// The log of `nvcc -cubin -Xptxas -v`, and then, if the toolkit has nvdisasm, what
+// summarize_machine_code makes of its listing. Fails, quoting nvcc's first error, if the file does
+// not compile in time. Blocks; safe to call from several threads.
 [[nodiscard]] Result<std::string> ptxas_log(const Toolkit& toolkit, const NvccRequest& request);
 
 }  // namespace warpsight

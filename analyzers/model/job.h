@@ -113,6 +113,7 @@ struct Job {
   CompileOptions options;
   std::string gpu;              // anything that find_gpu accepts
   bool gpu_is_default = false;  // so the code may ask for a newer one
+  std::string profiled_gpu;     // the one on which profiles were taken, if it is known
   std::string toolkit;          // the toolkit's root folder; empty: use none
   int toolkit_version = 0;      // as CUDART_VERSION; 0: the newest
   bool exhaustive = false;

@@ -21,6 +21,15 @@ void derive_from_gaps(KernelReport& kernel) {
   }
 }
 
+std::string_view name_of(Bottleneck bottleneck) {
+  static constexpr std::string_view kNames[] = {
+      "DRAM traffic",    "L2 traffic",        "L1 traffic",         "shared memory",
+      "atomics",         "instruction issue", "integer arithmetic", "FP32 arithmetic",
+      "FP64 arithmetic", "special functions", "tensor cores",       "latency",
+      "launch overhead"};
+  return kNames[static_cast<size_t>(bottleneck)];
+}
+
 const Prediction* longest_prediction(const KernelReport& kernel) {
   const Prediction* longest = nullptr;
   for (const LaunchReport& launch : kernel.launches) {

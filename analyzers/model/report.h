@@ -93,6 +93,8 @@ BOOST_DESCRIBE_STRUCT(Roofline, (),
 BOOST_DEFINE_ENUM_CLASS(Bottleneck, Dram, L2, L1, SharedMemory, Atomics, Issue, Integer, Fp32, Fp64,
                         SpecialFunction, Tensor, Latency, Launch)
 
+std::string_view name_of(Bottleneck bottleneck);  // as messages spell it
+
 struct TimeLimit {
   Bottleneck bottleneck = Bottleneck::Dram;
   double ns = 0;  // if nothing else took any time
@@ -119,13 +121,15 @@ struct Prediction {
   int64_t spill_bytes = 0;             // a thread
   int64_t input_bytes = 0;             // the distinct bytes of global memory that it reads
   int64_t output_bytes = 0;            // and writes
-  std::vector<TimeLimit> limits;       // the longest first
-  std::vector<LineTime> lines;         // the largest share first
+  // Where the grid is assumed: what its blocks would take as part of one that fills the GPU.
+  std::optional<double> scaled_ns;
+  std::vector<TimeLimit> limits;  // the longest first
+  std::vector<LineTime> lines;    // the largest share first
 };
 BOOST_DESCRIBE_STRUCT(Prediction, (),
                       (ns, low_ns, high_ns, bottleneck, dram_bytes, instructions, evidence, gpu,
-                       shared_load_wavefronts, spill_bytes, input_bytes, output_bytes, limits,
-                       lines))
+                       shared_load_wavefronts, spill_bytes, input_bytes, output_bytes, scaled_ns,
+                       limits, lines))
 
 struct LaunchReport {
   LaunchOrigin origin = LaunchOrigin::Source;
@@ -145,10 +149,13 @@ struct LaunchReport {
   std::map<std::string, int64_t> stand_ins;
   std::optional<int64_t> spill_bytes;  // stores plus loads, if ptxas has said
   std::optional<Prediction> predicted;
+  std::optional<Prediction>
+      predicted_as_profiled;  // on the profiles' GPU, if that is not the target
 };
 BOOST_DESCRIBE_STRUCT(LaunchReport, (),
                       (origin, range, assumptions, grid, block, shared_bytes, registers, occupancy,
-                       accesses, mix, roofline, unchecked, stand_ins, spill_bytes, predicted))
+                       accesses, mix, roofline, unchecked, stand_ins, spill_bytes, predicted,
+                       predicted_as_profiled))
 
 // `overall` and `grade` are each absent where a gap could change them.
 struct Score {

@@ -92,6 +92,32 @@ std::optional<Bandwidth> estimate_bandwidth(const Entry& entry, const KernelRepo
   return estimate;
 }
 
+std::optional<AgainstPrediction> against_prediction(const Entry& entry,
+                                                    const KernelReport& kernel) {
+  const Result<Target> gpu = find_gpu(entry.profile->device.name);
+  if (!gpu || entry.profile->device.amd) return std::nullopt;
+  const ProfiledKernel& profiled = *entry.kernel;
+  const bool shaped = !profiled.shapes.empty() && profiled.shapes.front().shape.grid;
+  const ShapeTotals totals = shaped ? profiled.shapes.front()
+                                    : ShapeTotals{.launches = profiled.launches,
+                                                  .total_ns = profiled.total_ns.value_or(0)};
+  for (const LaunchReport& launch : kernel.launches) {
+    if (shaped ? !has_size(launch.grid, totals.shape.grid) ||
+                     !has_size(launch.block, totals.shape.block)
+               : kernel.launches.size() > 1 || !launch.assumptions.empty()) {
+      continue;
+    }
+    for (const auto* made : {&launch.predicted, &launch.predicted_as_profiled}) {
+      if (!*made || (*made)->gpu != gpu->product.name || totals.total_ns == 0) continue;
+      return AgainstPrediction{
+          gpu->product.name,
+          static_cast<double>(totals.total_ns) / static_cast<double>(totals.launches), (*made)->ns,
+          (*made)->low_ns, (*made)->high_ns};
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<Bandwidth> bandwidth_of(const std::vector<Entry>& entries, const KernelReport& kernel,
                                       bool stale) {
   for (const auto& [profile, profiled] : entries) {
@@ -121,6 +147,7 @@ Measured measure(std::vector<Entry> entries, KernelReport& kernel, ProfiledSourc
   measured.raw_names.erase(std::ranges::unique(measured.raw_names).begin(),
                            measured.raw_names.end());
   measured.bandwidth = bandwidth_of(entries, kernel, measured.stale);
+  if (!measured.stale) measured.against = against_prediction(entries.front(), kernel);
   measured.lines = place_counters(lines, kernel);
   if (!measured.stale) apply_counters(measured.lines, kernel);
   return measured;

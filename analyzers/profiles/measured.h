@@ -29,14 +29,25 @@ struct Bandwidth {
 };
 BOOST_DESCRIBE_STRUCT(Bandwidth, (), (percent, evidence))
 
+// One launch's measured time beside our prediction for the same shape, on the same GPU.
+struct AgainstPrediction {
+  std::string gpu;
+  double measured_ns = 0;
+  double predicted_ns = 0;
+  double low_ns = 0;
+  double high_ns = 0;
+};
+BOOST_DESCRIBE_STRUCT(AgainstPrediction, (), (gpu, measured_ns, predicted_ns, low_ns, high_ns))
+
 struct Measured : Timing {
   bool stale = false;  // the kernel has changed since
   std::vector<std::string> raw_names;
   std::optional<Bandwidth> bandwidth;
   InstructionMix mix;
   std::vector<MeasuredLine> lines;
+  std::optional<AgainstPrediction> against;
 };
-BOOST_DESCRIBE_STRUCT(Measured, (Timing), (stale, raw_names, bandwidth, mix, lines))
+BOOST_DESCRIBE_STRUCT(Measured, (Timing), (stale, raw_names, bandwidth, mix, lines, against))
 
 struct Candidate {
   std::string name;

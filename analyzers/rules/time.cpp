@@ -51,11 +51,11 @@ std::optional<double> mended_ns(const KernelFacts& kernel, Situation at, const F
 }  // namespace
 
 std::optional<Forecast> predict_launch(const KernelFacts& kernel, const Schedule& schedule,
-                                       int spilled_words, std::span<Finding> findings) {
+                                       const Target& gpu, int spilled_words,
+                                       std::span<Finding> findings) {
   if (kernel.runs.empty()) return std::nullopt;
   const auto blocks_with = [&](int registers) {
-    return occupancy(kernel.gpu.arch, {kernel.threads(), registers, kernel.shared_bytes()})
-        .blocks_per_sm;
+    return occupancy(gpu.arch, {kernel.threads(), registers, kernel.shared_bytes()}).blocks_per_sm;
   };
   // Registers that are only estimated cannot be too many for a block, or the launch would fail.
   const bool estimated = kernel.registers.evidence == Evidence::Estimated;
@@ -64,7 +64,7 @@ std::optional<Forecast> predict_launch(const KernelFacts& kernel, const Schedule
   const auto stores = kernel.compiled.spill_store_bytes;
   const Situation at{.schedule = schedule,
                      .run = run,
-                     .gpu = kernel.gpu,
+                     .gpu = gpu,
                      .resident_blocks = std::max(blocks_with(kernel.registers.value), 1),
                      .shared_bytes = kernel.shared_bytes(),
                      .spilled_words = stores ? static_cast<int>(*stores / 4) : spilled_words};

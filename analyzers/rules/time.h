@@ -9,6 +9,7 @@ namespace warpsight {
 // None if the launch was not run, or if no block of it fits a multiprocessor. Fills in each
 // finding's `saving_ns`.
 std::optional<Forecast> predict_launch(const KernelFacts& kernel, const Schedule& schedule,
-                                       int spilled_words, std::span<Finding> findings);
+                                       const Target& gpu, int spilled_words,
+                                       std::span<Finding> findings);
 
 }  // namespace warpsight

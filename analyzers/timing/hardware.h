@@ -27,6 +27,7 @@ struct Calibration {
   double blocks_per_ns = 1.4;  // that the whole GPU can start
   double hbm_share = 0.9;      // of the peak bandwidth, which streaming attains
   double gddr_share = 0.9;
+  double crowding = 0.02;  // what DRAM loses of that when every warp's place is taken
   double hbm_latency_ns = 450;
   double gddr_latency_ns = 350;
   double l2_bytes_a_cycle = 32;  // for each multiprocessor, when all are asking
@@ -45,7 +46,7 @@ struct Calibration {
   double other_spread = 0.3;
 };
 BOOST_DESCRIBE_STRUCT(Calibration, (),
-                      (launch_ns, block_cycles, blocks_per_ns, hbm_share, gddr_share,
+                      (launch_ns, block_cycles, blocks_per_ns, hbm_share, gddr_share, crowding,
                        hbm_latency_ns, gddr_latency_ns, l2_bytes_a_cycle, l2_share, atomic_ns,
                        core_share, tensor_share, lone_warp_cycles, barrier_cycles, pipe_overlap,
                        memory_overlap, latency_overlap, phased_share, unphased_share,

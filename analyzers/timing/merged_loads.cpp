@@ -1,6 +1,7 @@
 // Finds the loads that a compiler drops, because it has the value, or merges with their neighbours.
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "analyzers/timing/schedule.h"
 
@@ -9,12 +10,39 @@ namespace {
 
 constexpr int kWidestLoad = 16;
 constexpr size_t kMostOffsets = 1 << 16;
+// ptxas interleaves up to this many sums so that each loaded value is used up soon after it comes.
+// It leaves more in the order of the source.
+constexpr int kMostReorderedSums = 12;
+
+// The most values that have been loaded and are still to be used again.
+int most_kept(const std::vector<int64_t>& offsets) {
+  std::map<int64_t, int> uses_left;
+  for (const int64_t offset : offsets) ++uses_left[offset];
+  std::set<int64_t> kept;
+  size_t most = 0;
+  for (const int64_t offset : offsets) {
+    if (--uses_left[offset] == 0) {
+      kept.erase(offset);
+    } else {
+      kept.insert(offset);
+    }
+    most = std::max(most, kept.size());
+  }
+  return static_cast<int>(most);
+}
 
 class Merger {
  public:
   explicit Merger(Schedule& schedule) : schedule_(schedule), program_(*schedule.program) {}
 
   void merge(const Block& block) {
+    sums_ = std::ranges::count_if(block.code, [&](const Instruction& step) {
+      const auto continues = [&](Reg reg) {
+        const Instruction* earlier = schedule_.registers[reg].definition;
+        return earlier && earlier->op == Op::FAdd;
+      };
+      return step.op == Op::FAdd && !continues(step.a) && !continues(step.b);
+    });
     for (const Instruction& step : block.code) {
       if (step.op == Op::Barrier || step.op == Op::Sync) flush(std::nullopt);
       if (step.op != Op::Access) continue;
@@ -33,6 +61,10 @@ class Merger {
       }
     }
     flush(std::nullopt);
+    const bool copied = block.loop != kNone && program_.loops[block.loop].unrolled_turns == 0;
+    schedule_.batched_loads =
+        std::max(schedule_.batched_loads,
+                 std::exchange(batch_, 0) * (copied ? schedule_.copies[block.loop] : 1));
   }
 
  private:
@@ -120,14 +152,12 @@ class Merger {
       std::ranges::sort(list);
       list.erase(std::ranges::unique(list).begin(), list.end());
     };
-    keep_distinct(offsets);
     const int bytes = std::get<1>(key);
-    if (static_cast<double>(offsets.size()) < requests) {
-      schedule_.kept_loads =
-          std::max(schedule_.kept_loads,
-                   static_cast<int>(std::min(requests - static_cast<double>(offsets.size()),
-                                             static_cast<double>(offsets.size()))));
-    }
+    const int words = (bytes + 3) / 4;
+    if (sums_ > kMostReorderedSums)
+      schedule_.kept_loads = std::max(schedule_.kept_loads, words * most_kept(offsets));
+    keep_distinct(offsets);
+    batch_ += words * static_cast<int>(offsets.size());
     // ptxas places shared arrays itself, so it knows their alignment.
     int width = bytes;
     if (std::get<0>(key) == MemorySpace::Shared && alignment > bytes) {
@@ -148,6 +178,8 @@ class Merger {
   Schedule& schedule_;
   const KernelProgram& program_;
   std::map<Key, std::vector<int>> groups_;
+  int batch_ = 0;
+  int64_t sums_ = 0;  // chains of additions in the present block
 };
 
 }  // namespace

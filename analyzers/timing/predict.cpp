@@ -72,11 +72,13 @@ class Model {
 
   double ns() const { return fitted_.launch_ns + running_ns(at_.blocks()); }
 
+  double judged_blocks() const {
+    if (at_.run.launch.grid_known) return at_.blocks();
+    return kSteadyWaves * at_.resident_blocks * product_.multiprocessors;
+  }
+
   double efficiency() const {
-    const double blocks =
-        at_.run.launch.grid_known
-            ? at_.blocks()
-            : std::max(at_.blocks(), kSteadyWaves * at_.resident_blocks * product_.multiprocessors);
+    const double blocks = judged_blocks();
     const double rate = std::max(traffic_.needed_bytes / dram_bytes_per_ns(),
                                  std::ranges::max(necessary_.ns) / product_.multiprocessors);
     // Nothing is done sooner than one block can start and fetch its data.
@@ -90,6 +92,8 @@ class Model {
 
   Prediction describe() const {
     Prediction made{.ns = ns(), .instructions = whole(instructions_), .gpu = product_.name};
+    if (!at_.run.launch.grid_known)
+      made.scaled_ns = running_ns(judged_blocks()) * at_.blocks() / judged_blocks();
     made.spill_bytes = int64_t{4} * at_.spilled_words;
     made.input_bytes = whole(traffic_.input_bytes);
     made.output_bytes = whole(traffic_.output_bytes);
@@ -234,7 +238,10 @@ class Model {
   double memory_ns(double resident, double together) const {
     using enum Bottleneck;
     const double port = resident * fitted_.l2_bytes_a_cycle / kPortBytes;
-    return std::max({together * demand_[Dram], together * demand_[Atomics],
+    // More streams at once find fewer of DRAM's rows open.
+    const double crowded =
+        1 + fitted_.crowding * resident * at_.warps_a_block() / at_.gpu.arch.max_warps_per_sm;
+    return std::max({together * demand_[Dram] * crowded, together * demand_[Atomics],
                      std::max(together / product_.multiprocessors, port) * demand_[L2]}) /
            at_.blocks();
   }

@@ -1,7 +1,5 @@
 #include "analyzers/timing/registers.h"
 
-#include "analyzers/gpu/gpu.h"
-
 namespace warpsight {
 namespace {
 
@@ -92,21 +90,26 @@ int limit_of(const KernelProgram& program, int max_registers) {
 
 }  // namespace
 
-RegisterUse estimate_registers(const Schedule& schedule, int max_registers) {
+RegisterUse estimate_registers(const Schedule& schedule, const Architecture& arch,
+                               int max_registers) {
   const KernelProgram& program = *schedule.program;
   const Pressure pressure = measure(schedule);
   if (getenv("WSREG"))
-    printf("REG %d %d %d %d %d\n", pressure.live, pressure.size, schedule.kept_loads,
+    printf("REG %d %d %d %d %d\n", pressure.live, pressure.size, schedule.batched_loads,
            (int)program.loops.size(), program.left_rolled ? (int)program.local_bytes / 4 : 0);
   const int limit = limit_of(program, max_registers);
   // Fitted to ptxas 13.0 for sm_80; docs/accuracy.md gives the error.
+  const double needed = (program.loops.empty() ? 2 : 5) + 0.8 * pressure.live +
+                        std::log2(pressure.size) + schedule.kept_loads;
+  // ptxas starts loads early with whatever registers cost no occupancy.
+  const int spare = kRegistersPerSm / (arch.max_warps_per_sm * kWarpSize) / 8 * 8;
   const double middle =
-      (program.loops.empty() ? 2 : 5) + 0.8 * pressure.live + std::log2(pressure.size);
+      std::max(needed, std::min<double>(spare, needed + 0.7 * schedule.batched_loads));
   const auto clamp = [&](double registers) {
     return std::min(std::max(static_cast<int>(std::lround(registers)), 8), limit);
   };
   return {{clamp(middle), Evidence::Estimated, clamp(middle * 0.6), clamp(middle * 1.9)},
-          std::max(0, static_cast<int>(0.8 * middle) - limit)};
+          std::max(0, static_cast<int>(needed - 0.2 * pressure.live) - limit)};
 }
 
 }  // namespace warpsight

@@ -1,6 +1,7 @@
 // Estimates a thread's registers, and what does not fit in them, without a compiler.
 #pragma once
 
+#include "analyzers/gpu/gpu.h"
 #include "analyzers/model/report.h"
 #include "analyzers/timing/schedule.h"
 
@@ -12,6 +13,7 @@ struct RegisterUse {
 };
 
 // `max_registers` is -maxrregcount, or 0. The kernel's own attributes come before it.
-RegisterUse estimate_registers(const Schedule& schedule, int max_registers);
+RegisterUse estimate_registers(const Schedule& schedule, const Architecture& arch,
+                               int max_registers);
 
 }  // namespace warpsight

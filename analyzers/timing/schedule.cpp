@@ -22,8 +22,8 @@ class Scheduler {
         facts_(schedule_.registers) {}
 
   Schedule make() && {
-    merge_loads(schedule_);
     for (const Loop& loop : program_.loops) schedule_.copies.push_back(copies_of(loop));
+    merge_loads(schedule_);
     find_live();
     schedule_.rare.resize(program_.blocks.size());
     for (int index = 0; index < std::ssize(program_.blocks); ++index) {
@@ -170,6 +170,7 @@ class Scheduler {
                         (change == Change::ByInvariant && step.op != Op::Offset) ||
                         (step.dst == block.condition && is_exit(block));
     if (shared) cost /= copies;
+    if (change == Change::None && block.loop != kNone) cost = 0;  // it moves out of the loop
     issued.integer += cost;
     if (valued_[step.dst] && !shared) issued.valued += cost;
   }

@@ -37,12 +37,13 @@ struct Schedule {
   std::vector<bool> rare;   // by block: it runs only if loaded data equals something
   std::vector<bool> live;   // by register: machine code computes it
   int kept_loads = 0;       // words that stay in registers so that they need not be loaded again
+  int batched_loads = 0;    // the most words that one stretch of code could have in flight
 };
 
 // It points into the program.
 Schedule make_schedule(const KernelProgram& program);
 
-// Fills `accesses` and `kept_loads`.
+// Fills `accesses` and the counts of loads, given `copies`.
 void merge_loads(Schedule& schedule);
 
 }  // namespace warpsight

@@ -155,6 +155,27 @@ void add_compare(CLI::App& app, Action& action) {
   command.callback([options, &action] { action = [options] { return run_compare(*options); }; });
 }
 
+void add_tune(CLI::App& app, Action& action) {
+  const auto options = std::make_shared<TuneOptions>();
+  CLI::App& command = *app.add_subcommand("tune", "Rank a kernel's variants by predicted time");
+  command.add_option("path", options->path, "The file that holds the kernel or its launch")
+      ->required()
+      ->type_name("PATH");
+  add_named(command, "--kernel", options->kernel, "NAME", "Needed where there are several");
+  add_repeatable(command, "--macro", options->macros, "NAME=V1,V2", "Try these values of a macro");
+  add_repeatable(command, "--block", options->blocks, "128,32x8", "Try these blocks");
+  add_repeatable(command, "--template", options->templates, "ARGS", "Try these template arguments");
+  add_repeatable(command, "--launch", options->launches, "LAUNCH",
+                 "Use this launch, whose sizes may be formulas such as 4096/TILE");
+  command.add_flag("--keep-grid", options->keep_grid, "Do not scale the grid to each --block");
+  add_project_options(command, options->request, options->jobs);
+  add_arch(command, options->request.arch);
+  add_effort_options(command, options->request);
+  add_format(command, options->format);
+  add_verbose(command, options->verbose);
+  command.callback([options, &action] { action = [options] { return run_tune(*options); }; });
+}
+
 void add_merge(CLI::App& app, Action& action) {
   const auto options = std::make_shared<MergeOptions>();
   CLI::App& command = *app.add_subcommand("merge", "Make one report of all the shards' reports");
@@ -292,6 +313,7 @@ int run_command_line(int argc, char** argv, const Servers& servers) {
   Action action;
   add_check(app, action);
   add_compare(app, action);
+  add_tune(app, action);
   add_merge(app, action);
   add_occupancy(app, action);
   add_profile(app, action);

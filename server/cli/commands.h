@@ -44,6 +44,22 @@ struct CompareOptions {
 
 int run_compare(const CompareOptions& options);
 
+struct TuneOptions {
+  CheckRequest request;
+  std::string path;
+  std::string kernel;
+  std::vector<std::string> macros;  // these four as typed
+  std::vector<std::string> blocks;
+  std::vector<std::string> templates;
+  std::vector<std::string> launches;
+  bool keep_grid = false;
+  bool verbose = false;
+  std::string format = "text";
+  int jobs = 0;
+};
+
+int run_tune(const TuneOptions& options);
+
 struct OccupancyOptions {
   std::string arch;  // empty: that of the settings
   BlockResources block;

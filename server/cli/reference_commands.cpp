@@ -14,9 +14,10 @@ namespace warpsight {
 namespace {
 
 Result<Target> chosen_gpu(const std::string& arch) {
-  if (!arch.empty()) return find_gpu(arch);
+  if (find_gpu(arch)) return find_gpu(arch);
   const Result<Settings> settings = load_settings(find_settings_file(files::absolute(".")));
   if (!settings) return settings.error();
+  if (!arch.empty()) return find_gpu(target_named(arch, *settings));
   return find_gpu(settings->arch.empty() ? kDefaultArch : settings->arch);
 }
 

@@ -93,7 +93,13 @@ std::string describe_accesses(const Report& report, const SourceRange& site,
 }
 
 std::string launch_items(const LaunchReport& launch) {
-  std::string out =
+  std::string out;
+  if (const auto& predicted = launch.predicted) {
+    out += item("Time", describe_prediction(*predicted));
+    if (!predicted->lines.empty())
+      out += item("Time by line", describe_lines(*predicted, launch.range.file));
+  }
+  out +=
       item("Resources", fmt::format("{}, {} of shared memory", describe_registers(launch.registers),
                                     describe_shared(launch)));
   if (const auto& occupancy = launch.occupancy) {
@@ -109,12 +115,10 @@ std::string measured_items(const Report& report, size_t index) {
   if (!measured) return "";
   std::string out = item("Measured", summarize_time(report, std::array{index}));
   if (measured->total_ns > 0 && measured->launches > 0) {
-    std::string time = format_duration(1.0 * measured->total_ns / measured->launches) + " measured";
-    const LaunchReport* launch = measured_launch(report.kernels[index]);
-    if (launch && launch->roofline) {
-      time += fmt::format(", at least {} predicted", format_duration(launch->roofline->floor_ns));
-    }
-    out += item("One launch", time);
+    out += item("One launch",
+                measured->against
+                    ? describe_against(*measured->against)
+                    : format_duration(1.0 * measured->total_ns / measured->launches) + " measured");
   }
   if (const auto& bandwidth = measured->bandwidth) {
     out += item("DRAM bandwidth",
@@ -148,6 +152,8 @@ std::string describe_kernels(const Report& report, std::vector<size_t> kernels) 
   if (kernel.status != KernelStatus::Analyzed) {
     out += item(is_skipped(kernel) ? "Not analysed" : "Partly analysed", reason_of(kernel));
   }
+  if (const Prediction* longest = longest_prediction(kernel))
+    out += item("Predicted", describe_time(*longest));
   if (!is_skipped(kernel)) out += item("Score", describe_score(kernel.score));
   for (const GapGroup& group : group_gaps(std::array{&kernel})) {
     if (group.is_each_reason) continue;

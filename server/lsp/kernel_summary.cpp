@@ -35,6 +35,15 @@ std::string occupancy_of(const std::vector<const LaunchReport*>& launches) {
                      estimated ? "estimated " : "", in_words(joined(limiters)));
 }
 
+std::string longest_of(const std::vector<const LaunchReport*>& launches) {
+  const Prediction* longest = nullptr;
+  for (const LaunchReport* launch : launches) {
+    if (launch->predicted && (!longest || launch->predicted->ns > longest->ns))
+      longest = &*launch->predicted;
+  }
+  return longest ? "≈" + describe_time(*longest) : "";
+}
+
 std::string coalescing_text(std::optional<int> percent) {
   return percent ? fmt::format("coalescing {}%", *percent) : "coalescing unknown";
 }
@@ -120,6 +129,7 @@ std::string summarize_kernels(const Report& report, std::span<const size_t> kern
 
   std::vector<std::string> parts{
       time,
+      longest_of(launches),
       "score " + describe_score(lowest ? *lowest : Score()),
       occupancy_of(launches),
       coalescing_text(coalescing),
@@ -156,7 +166,8 @@ std::string summarize_launches(const Report& report, std::span<const size_t> ker
   // A profile cannot tell one place's launches from another's.
   std::string time = summarize_time(report, kernels);
   if (launched_elsewhere && !time.empty()) time += " with its other launches";
-  return in_a_line({time, occupancy_of(launches), coalescing_text(coalescing), assumed_in(launches),
+  return in_a_line({time, longest_of(launches), occupancy_of(launches), coalescing_text(coalescing),
+                    assumed_in(launches),
                     launches.size() > 1 ? fmt::format("worst of {}", launches.size()) : ""});
 }
 

@@ -37,7 +37,9 @@ Entry pair_entry(const KernelComparison& pair, const Workbench& bench) {
   if (pair.before->name != pair.after->name) entry.add("was", pair.before->name);
   Verdict verdict;
   pair.add_to(verdict);
-  entry.add("change", verdict.word());
+  entry.add("change", verdict.word())
+      .add_if_any("speedup", pair.speedup)
+      .add_if_any("covers_less", pair.covers_less);
   if (is_skipped(*pair.after)) return entry;
   if (!pair.before->launches.empty() && !pair.after->launches.empty()) {
     const std::string old_shape = describe_shape(pair.before->launches.front());

@@ -45,8 +45,9 @@ Answer explain_kernel(const Arguments& arguments, const Workbench& bench) {
 
   // The kernel's own findings have its own numbers; the grouped ones may have another's.
   std::vector<Finding> own = kernel.findings;
-  std::ranges::stable_sort(own, {},
-                           [](const Finding& f) { return std::pair(f.severity, -f.waste); });
+  std::ranges::stable_sort(own, {}, [](const Finding& f) {
+    return std::tuple(f.severity, -f.saving_ns.value_or(0), -f.waste);
+  });
   Sources sources = subject.sources();
   Entries findings;
   for (Finding& finding : own) {
@@ -73,7 +74,7 @@ Answer explain_kernel(const Arguments& arguments, const Workbench& bench) {
 
 Answer compute_occupancy(const Arguments& arguments, const Workbench& bench) {
   Subject subject = bench.subject_at(bench.root());
-  subject.request.arch = arguments.text(kComputeCapability.name);
+  subject.request.arch = target_named(arguments.text(kComputeCapability.name), subject.settings);
   if (const std::optional<Error> error = drop_profiles(subject)) throw Error{error->message};
   std::string target = subject.request.arch.empty() ? subject.settings.arch : subject.request.arch;
   const Target gpu = or_throw(find_gpu(target.empty() ? kDefaultArch : target));

@@ -13,6 +13,7 @@ namespace warpsight::mcp {
 namespace {
 
 constexpr int kLanesShown = 4;
+constexpr size_t kLinesShown = 3;
 
 Entry traffic_entry(const KernelReport& kernel, Metric total, Metric excess) {
   return figure_entry(figure_of(kernel, total))
@@ -98,8 +99,10 @@ Entry& add_gap_kinds(Entry& entry, const KernelReport& kernel) {
 
 Entry& add_figures(Entry& entry, const KernelReport& kernel) {
   if (is_skipped(kernel) || kernel.launches.empty()) return entry;
+  const Prediction* longest = longest_prediction(kernel);
   entry.add("launch", describe_shape(kernel.launches.front()))
       .add_if_any("more_launches", kernel.launches.size() - 1)
+      .add_if_any("time", longest ? describe_time(*longest) : "")
       .add("occupancy", figure_entry(figure_of(kernel, Metric::Occupancy)))
       .add("registers", figure_entry(figure_of(kernel, Metric::Registers)))
       .add("sectors", traffic_entry(kernel, Metric::Sectors, Metric::SectorExcess));
@@ -133,6 +136,7 @@ Entry timing_entry(const Timing& timing) {
 Entry measured_entry(const Measured& measured) {
   return timing_entry(measured)
       .add_if_any("stale", measured.stale)
+      .add_if_any("against", measured.against)
       .add_if_any("bandwidth", measured.bandwidth);
 }
 
@@ -143,6 +147,20 @@ Entry launch_entry(const LaunchReport& launch, const Workbench& bench) {
   if (std::optional<Occupancy> occupancy = launch.occupancy) {
     occupancy->percent = rounded(occupancy->percent);
     entry.add("occupancy", occupancy);
+  }
+  if (const auto& made = launch.predicted) {
+    Entries lines;
+    for (const LineTime& line :
+         std::span(made->lines).first(std::min(made->lines.size(), kLinesShown)))
+      add_place(lines.emplace_back(), {line.file, line.line}, bench)
+          .add("share", rounded(line.share));
+    entry.add("predicted", Entry()
+                               .add("ns", std::llround(made->ns))
+                               .add("low_ns", std::llround(made->low_ns))
+                               .add("high_ns", std::llround(made->high_ns))
+                               .add("bottleneck", made->bottleneck)
+                               .add("evidence", made->evidence)
+                               .add("lines", lines));
   }
   if (launch.roofline) entry.add("roofline", describe_roofline(*launch.roofline));
   return entry.add_if_any("spill_bytes", launch.spill_bytes)
@@ -203,6 +221,7 @@ Entry finding_entry(const GroupedFinding& finding, Sources& sources, const Workb
   for (const Fix& fix : finding.fixes) fixes.push_back(fix_entry(fix, sources, bench));
   return finding_brief(finding, bench)
       .add_if_any("remedy", fixes.empty() ? finding.remedy : "")
+      .add_if_any("saving_ns", std::llround(finding.saving_ns.value_or(0)))
       .add_if_any("other_kernels", finding.also_in.size())
       .add_if_any("assumptions", finding.assumptions)
       .add_if_any("related", related)

@@ -43,7 +43,7 @@ Subject subject_of(const Arguments& arguments, const Workbench& bench, Given giv
   if (has_text) subject.unsaved[path] = arguments.text(given.source);
 
   CheckRequest& request = subject.request;
-  request.arch = arguments.text(kComputeCapability.name);
+  request.arch = target_named(arguments.text(kComputeCapability.name), subject.settings);
   if (const Result<Target> gpu = find_gpu(request.arch); !gpu && !request.arch.empty()) {
     throw Error{fmt::format("'{}': {}", kComputeCapability.name, gpu.error().message)};
   }

@@ -7,80 +7,39 @@
 #include "server/mcp/tools.h"
 #include "server/mcp/unknowns.h"
 #include "server/workspace/compare/sweep.h"
-#include "server/workspace/settings/launch_syntax.h"
 
 namespace warpsight::mcp {
 namespace {
 
-constexpr size_t kMaxVariants = 64;
-
-struct Choice : Variant {
-  Entry written;  // as the caller wrote it
-};
-
-// Replaces each variant by one for each value.
-template <class Choose>
-void branch(std::vector<Choice>& variants, const std::vector<std::string>& values, Choose choose) {
-  if (values.empty()) return;
-  if (variants.size() * values.size() > kMaxVariants) {
-    throw Error{fmt::format("that makes over {} variants; give fewer values", kMaxVariants)};
-  }
-  std::vector<Choice> product;
-  for (const Choice& variant : variants) {
-    for (const std::string& value : values) choose(product.emplace_back(variant), value);
-  }
-  variants = std::move(product);
-}
-
-Dim3 block_of(std::string text) {
-  const std::string written = text;
-  std::ranges::replace(text, 'x', ',');
-  std::erase_if(text, [](char c) { return c == '(' || c == ')'; });
-  const Result<StatedLaunch> launch = parse_launch(fmt::format("k<<<1,({})>>>", text));
-  if (launch) return *launch->block;
-  throw Error{fmt::format(R"('blockSizes' has "{}"; write each as "256" or "32x8")", written)};
-}
-
-std::vector<Choice> choices_of(const Arguments& arguments, const std::string& kernel) {
-  std::vector<Choice> variants(1);
-  variants.front().kernel = kernel;
+Choices choices_of(const Arguments& arguments) {
+  Choices choices{.template_arguments = arguments.texts("templateArguments"),
+                  .launches = arguments.texts("candidates"),
+                  .blocks = arguments.texts("blockSizes")};
   if (const json::value* macros = arguments.find("macros")) {
-    for (const auto& macro : macros->as_object()) {
-      const std::string name(macro.key());
-      branch(variants, texts_in(macro.value()), [&](Choice& variant, const std::string& value) {
-        variant.defines.push_back(fmt::format("{}={}", name, value));
-        variant.written.add("defines", variant.defines);
-      });
-    }
+    for (const auto& macro : macros->as_object())
+      choices.macros.emplace_back(macro.key(), texts_in(macro.value()));
   }
-  branch(variants, arguments.texts("templateArguments"), [&](Choice& variant, auto& value) {
-    variant.kernel = template_of(kernel) + (value.starts_with('<') ? value : "<" + value + ">");
-    variant.written.add("template_arguments", value);
-  });
-  branch(variants, arguments.texts("candidates"), [&](Choice& variant, auto& value) {
-    variant.launch = launches_of({value}).front();
-    if (!arguments.has("templateArguments")) variant.kernel = variant.launch->kernel;
-    variant.written.add("candidate", value);
-  });
-  branch(variants, arguments.texts("blockSizes"), [&](Choice& variant, auto& value) {
-    variant.block = block_of(value);
-    variant.written.add("block", value);
-  });
-  if (variants.front().written.members().empty()) {
+  if (or_throw(variants_of(choices, "kernel")).front().label().empty()) {
     throw Error{
         R"(give what to vary: 'blockSizes' (["128", "32x8"]), 'macros' ({"TILE": ["16", "32"]}), )"
         R"('templateArguments' (["16", "32"]) or 'candidates' (whole launches))"};
   }
-  return variants;
+  return choices;
 }
 
-Entry entry_of(const RankedVariant& variant, Entry entry) {
+Entry entry_of(const RankedVariant& variant) {
+  Entry entry = Entry()
+                    .add_if_any("defines", variant.variant.defines)
+                    .add_if_any("template_arguments", variant.variant.template_text)
+                    .add_if_any("candidate", variant.variant.launch_text)
+                    .add_if_any("block", variant.variant.block_text);
   if (!variant.kernel || is_skipped(*variant.kernel)) {
-    return entry.add("status", KernelStatus::Skipped)
-        .add("reason", variant.kernel ? variant.kernel->reason.value_or("") : variant.failure);
+    return entry.add("status", KernelStatus::Skipped).add("reason", variant.dropped);
   }
   const KernelReport& kernel = *variant.kernel;
   entry.add("rank", variant.rank)
+      .add_if_any("dropped", variant.dropped)
+      .add_if_any("speedup", variant.speedup)
       .add("score", kernel.score.overall)
       .add_if_any("reason", kernel.reason);
   std::set<std::string> rules;
@@ -102,38 +61,32 @@ Entry entry_of(const RankedVariant& variant, Entry entry) {
 }
 
 Answer sweep(const Arguments& arguments, const Workbench& bench) {
-  SweepRequest request{.subject = subject_of(arguments, bench),
-                       .kernel = arguments.text("kernel"),
-                       .keep_grid = arguments.flag("keepGrid"),
-                       .pin_sizes = !arguments.has("candidates"),
-                       .concurrency = bench.concurrency()};
-  // So that a bad call fails before any work.
-  std::vector<Choice> choices = choices_of(arguments, request.kernel);
-  request.variants = [&](const std::string& kernel) {
-    choices = choices_of(arguments, kernel);
-    return std::vector<Variant>(choices.begin(), choices.end());
-  };
-  if (const json::value* macros = arguments.find("macros")) {
-    for (const auto& macro : macros->as_object()) request.macros.emplace_back(macro.key());
-  }
+  SweepRequest request{
+      .subject = subject_of(arguments, bench),
+      .kernel = arguments.text("kernel"),
+      .choices = choices_of(arguments),
+      .keep_grid = arguments.flag("keepGrid"),
+      .pin_sizes = !arguments.has("candidates"),
+      .concurrency = bench.concurrency(),
+      .on_progress = std::bind_front(&Workbench::show_progress, &bench, "variants")};
+  const Workbench quiet = bench.quiet();
   const Sweep swept =
       or_throw(run_sweep(std::move(request), [&](const Subject& subject) -> Result<Report> {
         try {
-          return bench.check(subject);
+          return quiet.check(subject);
         } catch (const Error& error) {
           return error;
         }
       }));
   Entries entries;
-  for (const RankedVariant& variant : swept.variants)
-    entries.push_back(entry_of(variant, choices[variant.index].written));
+  for (const RankedVariant& variant : swept.variants) entries.push_back(entry_of(variant));
   Entry current = kernel_brief(*swept.current, bench);
   const RankedVariant& best = swept.variants.front();
   return {Entry()
               .add("arch", swept.report.arch)
               .add("ranked_by",
-                   "best first: no errors, then score, sectors, wavefronts and occupancy; equal "
-                   "ranks are ties. These are counts, so time the best few")
+                   "best first, by predicted time; equal ranks are ties, and dropped variants come "
+                   "last. Time the best few")
               .add_if_any("assumed_sizes", swept.assumed_sizes)
               .add("current", add_figures(current, *swept.current))
               .add_if_any("notes", swept.report.notes),
@@ -149,7 +102,7 @@ Tool sweep_tool() {
       "sweep",
       "Rank a kernel's variants",
       "Analyses one kernel under each combination of block sizes, macro values, template arguments "
-      "or whole launches, up to 64, and ranks them. Nothing is saved.",
+      "or whole launches, up to 4096, and ranks them by predicted time. Nothing is saved.",
       {kPath,
        kSource,
        {"kernel", Kind::Text, "Its name; needed where there are several."},

@@ -40,6 +40,12 @@ class Workbench {
 
   Report check(const Subject& subject) const;
 
+  // For work that is made of many checks: those report no progress of their own.
+  Workbench quiet() const { return {premises_, {.stop = control_.stop}}; }
+  void show_progress(std::string_view stage, size_t done, size_t total) const {
+    if (control_.on_progress) control_.on_progress(stage, done, total);
+  }
+
   // The folder whose store takes imported profiles.
   std::string workspace() const;
 

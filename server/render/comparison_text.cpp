@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "protocol/spelling.h"
 #include "server/render/escape.h"
 #include "server/render/gap_text.h"
@@ -15,7 +17,8 @@ std::string heading_of(const KernelComparison& pair) {
   Verdict verdict;
   pair.add_to(verdict);
   return fmt::format(
-      "{}{}{}", verdict.word(),
+      "{}{}{}{}{}", verdict.word(), pair.speedup ? ", " + describe(*pair.speedup) : "",
+      pair.covers_less ? ", but it covers less of the data" : "",
       pair.before->name == pair.after->name ? "" : ", was " + printable(pair.before->name),
       pair.same_stand_ins ? "" : ", with other assumed sizes");
 }
@@ -28,6 +31,7 @@ std::vector<std::vector<std::string>> figure_rows(const KernelComparison& pair) 
     rows.push_back({in_words(std::string(protocol::spelling(metric))),
                     describe_figure(before, metric), describe_figure(after, metric),
                     std::string(protocol::spelling(trend))});
+    if (metric == Metric::Time) std::ranges::rotate(rows, rows.end() - 1);
   }
   return rows;
 }

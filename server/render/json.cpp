@@ -154,6 +154,8 @@ std::string render_json(const VersionComparison& comparison, const Report& after
                                    {"change", !pair.before  ? "added"
                                               : !pair.after ? "removed"
                                                             : verdict.word()},
+                                   {"speedup", with_nulls(pair.speedup)},
+                                   {"covers_less", pair.covers_less},
                                    {"before", side(pair.before)},
                                    {"after", side(pair.after)},
                                    {"figures", with_nulls(pair.figures)}});
@@ -168,6 +170,43 @@ std::string render_json(const VersionComparison& comparison, const Report& after
   }
   root["gaps"] = with_nulls(after.gaps);
   root["notes"] = with_nulls(after.notes);
+  return Writer(base_folder).document(std::move(root));
+}
+
+std::string render_json(const Sweep& sweep, const std::string& base_folder) {
+  const auto predicted = [](const KernelReport* kernel) {
+    const Prediction* longest = kernel ? longest_prediction(*kernel) : nullptr;
+    return longest ? with_nulls(*longest) : nullptr;
+  };
+  json::object root{{"schema", kSchema},
+                    {"arch", sweep.report.arch},
+                    {"gpu", sweep.report.gpu},
+                    {"kernel", sweep.current->name}};
+  root["assumed_sizes"] = with_nulls(sweep.assumed_sizes);
+  root["current"] = json::object{{"predicted", predicted(sweep.current)}};
+  json::array ranked;
+  json::array dropped;
+  for (const RankedVariant& each : sweep.variants) {
+    json::object entry{{"variant", each.variant.label()},
+                       {"defines", with_nulls(each.variant.defines)}};
+    if (!each.dropped.empty()) {
+      entry["reason"] = each.dropped;
+      dropped.push_back(std::move(entry));
+      continue;
+    }
+    entry["rank"] = each.rank;
+    entry["kernel"] = each.kernel->name;
+    entry["grid"] = with_nulls(each.kernel->launches.front().grid);
+    entry["block"] = with_nulls(each.kernel->launches.front().block);
+    entry["speedup"] = with_nulls(each.speedup);
+    entry["score"] = with_nulls(each.kernel->score);
+    entry["predicted"] = predicted(each.kernel);
+    entry["gaps"] = with_nulls(each.kernel->gaps);
+    ranked.push_back(std::move(entry));
+  }
+  root["variants"] = std::move(ranked);
+  root["dropped"] = std::move(dropped);
+  root["notes"] = with_nulls(sweep.report.notes);
   return Writer(base_folder).document(std::move(root));
 }
 

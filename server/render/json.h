@@ -5,6 +5,7 @@
 #include <string>
 
 #include "analyzers/profiles/summary.h"
+#include "server/workspace/compare/sweep.h"
 #include "server/workspace/compare/versions.h"
 #include "server/workspace/profiles/profile_store.h"
 #include "server/workspace/review/review.h"
@@ -16,6 +17,7 @@ std::string render_json(const Report& report, const std::string& base_folder);
 std::string render_json(const Review& review, const std::optional<PackedShard>& shard);
 std::string render_json(const VersionComparison& comparison, const Report& after,
                         const std::string& base_folder);
+std::string render_json(const Sweep& sweep, const std::string& base_folder);
 std::string render_json(const Occupancy& occupancy);
 
 // For `profile show`, `profile diff` and `profile list`.

@@ -84,15 +84,17 @@ std::string accesses_html(const LaunchReport& launch, const HtmlStyle& style) {
 
 std::string launch_html(const LaunchReport& launch, const Result<Target>& gpu,
                         std::optional<double> measured_ns, const HtmlStyle& style) {
-  std::string out =
-      "<dl>" + fact("Resources", html_text(describe_registers(launch.registers) + ", " +
-                                           describe_shared(launch) + " shared"));
+  std::string out = "<dl>";
+  if (launch.predicted) out += fact("Time", html_text(describe_prediction(*launch.predicted)));
+  out += fact("Resources", html_text(describe_registers(launch.registers) + ", " +
+                                     describe_shared(launch) + " shared"));
   if (const auto& occupancy = launch.occupancy) {
     out += fact("Occupancy", html_text(describe_occupancy(*occupancy) +
                                        (occupancy->cliff ? "; " + *occupancy->cliff : "")));
   }
   if (launch.roofline) out += fact("Work", html_text(describe_roofline(*launch.roofline)));
   out += facts("Assumed", launch.assumptions) + facts("Not checked", launch.unchecked) + "</dl>\n";
+  if (launch.predicted) out += "<h4>Where the time goes</h4>\n" + draw_time(*launch.predicted);
   out += accesses_html(launch, style);
   const auto section = [&](std::string_view title, const std::string& picture) {
     if (!picture.empty()) out += fmt::format("<h4>{}</h4>\n{}", title, picture);
@@ -107,7 +109,7 @@ std::string findings_html(const KernelReport& kernel, const HtmlStyle& style) {
   findings.reserve(kernel.findings.size());
   for (const Finding& finding : kernel.findings) findings.push_back(&finding);
   std::ranges::stable_sort(findings, {}, [](const Finding* finding) {
-    return std::pair(finding->severity, -finding->waste);
+    return std::tuple(finding->severity, -finding->saving_ns.value_or(0), -finding->waste);
   });
   std::string out;
   std::set<std::pair<SourceRange, std::string>> shown;
@@ -144,6 +146,8 @@ std::string render_finding_html(const Finding& finding, const HtmlStyle& style) 
   if (!finding.assumptions.empty()) {
     remark("Assumed: " + html_message(joined(finding.assumptions, "; ")));
   }
+  if (const std::string saving = describe_saving(finding); !saving.empty())
+    remark("Costs " + saving);
   for (const Fix& fix : finding.fixes) {
     remark((fix.safe ? "Fix: " : "Unsafe fix: ") + html_message(fix.title) +
            (fix.effect.empty() ? "" : " (" + html_text(fix.effect) + ")"));
@@ -179,20 +183,29 @@ std::string render_kernel_html(const Report& report, size_t index, const HtmlSty
                        style.place(group.example->range), html_message(describe(*group.example)));
   }
   if (!is_skipped(kernel)) {
-    out += "<div class=\"tiles\">" + tile("score", describe_score(kernel.score)) +
-           percent_tile("occupancy", kernel.score.occupancy) +
-           percent_tile("coalescing", kernel.score.coalescing);
+    const Prediction* longest = longest_prediction(kernel);
+    out +=
+        "<div class=\"tiles\">" +
+        (longest ? tile("predicted on " + html_text(longest->gpu), format_duration(longest->ns)) +
+                       tile("bottleneck", name_of(longest->bottleneck))
+                 : tile("predicted time", "unknown")) +
+        tile("score", describe_score(kernel.score)) +
+        percent_tile("occupancy", kernel.score.occupancy) +
+        percent_tile("coalescing", kernel.score.coalescing);
     if (measured) {
       out += tile(measured->stale ? "measured before an edit" : "measured",
                   describe_timing(*measured));
     }
     out += "</div>\n";
+    if (measured && measured->against)
+      out += "<p>One launch: " + html_text(describe_against(*measured->against)) + ".</p>\n";
   }
   out += findings_html(kernel, style);
 
   const LaunchReport* timed = measured ? measured_launch(kernel) : nullptr;
   std::optional<double> measured_ns;
-  if (timed && !measured->stale && measured->launches > 0) {
+  // A time from another GPU does not belong under this one's roof.
+  if (timed && !measured->stale && measured->launches > 0 && !timed->predicted_as_profiled) {
     measured_ns = 1.0 * measured->total_ns / measured->launches;
   }
   HtmlStyle within = style;

@@ -31,33 +31,29 @@ std::string shape_text(const std::array<Size, 3>& shape) {
   return used == 1 ? extents[0] : "(" + joined(extents) + ")";
 }
 
-// Of several launches, a row shows the lowest occupancy and the longest floor.
+// Of several launches, a row shows the lowest occupancy and the longest time.
 std::vector<std::string> table_row(const KernelReport& kernel) {
   const Occupancy* lowest = nullptr;
-  const Roofline* longest = nullptr;
+  const Prediction* longest = longest_prediction(kernel);
   for (const LaunchReport& launch : kernel.launches) {
     if (launch.occupancy && (!lowest || launch.occupancy->percent < lowest->percent)) {
       lowest = &*launch.occupancy;
     }
-    if (launch.roofline && (!longest || launch.roofline->floor_ns > longest->floor_ns)) {
-      longest = &*launch.roofline;
-    }
   }
   std::string occupancy = lowest ? format_number(lowest->percent) + "%" : "unknown";
   if (lowest && lowest->percent < 100) occupancy += " (" + in_words(joined(lowest->limiters)) + ")";
-  const std::string floor =
-      longest ? fmt::format("{} ({})", format_duration(longest->floor_ns), longest->bottleneck)
-              : "unknown";
+
   const bool assumed = std::ranges::all_of(kernel.launches, [](const LaunchReport& launch) {
     return launch.origin == LaunchOrigin::Assumed;
   });
   const bool stand_ins = std::ranges::any_of(
       kernel.launches, [](const LaunchReport& launch) { return !launch.assumptions.empty(); });
   return {shortened(printable(short_name(kernel.name)), kNameWidth),
+          longest ? format_duration(longest->ns) : "unknown",
+          longest ? std::string(name_of(longest->bottleneck)) : "",
           describe_score(kernel.score),
           occupancy,
           percent(kernel.score.coalescing),
-          floor,
           assumed     ? "launch"
           : stand_ins ? "sizes"
                       : ""};
@@ -69,6 +65,11 @@ std::string launch_details(const LaunchReport& launch, const TextStyle& style) {
       "  {} ({})\n    {}, {} of shared memory\n", describe_shape(launch),
       in_source ? style.place(launch.range) : std::string(protocol::spelling(launch.origin)),
       describe_registers(launch.registers), describe_shared(launch));
+  if (const auto& predicted = launch.predicted) {
+    out += fmt::format("    predicted {}\n", describe_prediction(*predicted));
+    if (!predicted->lines.empty())
+      out += fmt::format("    time by line: {}\n", describe_lines(*predicted, ""));
+  }
   if (const auto& occupancy = launch.occupancy) {
     out += fmt::format("    occupancy {}{}\n", describe_occupancy(*occupancy),
                        occupancy->cliff ? "; " + printable(*occupancy->cliff) : "");
@@ -91,8 +92,9 @@ std::string kernel_heading(const KernelReport& kernel, const TextStyle& style) {
 }  // namespace
 
 std::string render_kernel_table(const Report& report, const TextStyle& style) {
-  std::vector<std::vector<std::string>> rows{{"kernel", "score", "occupancy", "coalescing",
-                                              "floor on " + printable(report.gpu), "assumed"}};
+  std::vector<std::vector<std::string>> rows{{"kernel", "time on " + printable(report.gpu),
+                                              "bound by", "score", "occupancy", "coalescing",
+                                              "assumed"}};
   for (const KernelReport& kernel : report.kernels) {
     if (kernel.status != KernelStatus::Skipped) rows.push_back(table_row(kernel));
   }
@@ -176,6 +178,44 @@ std::string describe_roofline(const Roofline& roofline) {
                      format_count(roofline.operations, "operation"), intensity,
                      format_duration(roofline.floor_ns), printable(roofline.gpu),
                      in_words(roofline.bottleneck), protocol::spelling(roofline.evidence));
+}
+
+std::string describe_time(const Prediction& predicted) {
+  return fmt::format("{}, bound by {}", format_duration(predicted.ns),
+                     name_of(predicted.bottleneck));
+}
+
+std::string describe_prediction(const Prediction& predicted) {
+  return fmt::format(
+      "{} ({} to {}) on {}, bound by {}{} ({})", format_duration(predicted.ns),
+      format_duration(predicted.low_ns), format_duration(predicted.high_ns),
+      printable(predicted.gpu), name_of(predicted.bottleneck),
+      predicted.spill_bytes > 0 ? ", with " + format_bytes(predicted.spill_bytes) + " spilled" : "",
+      protocol::spelling(predicted.evidence));
+}
+
+std::string describe_lines(const Prediction& predicted, const std::string& file) {
+  constexpr size_t kMostLines = 4;
+  std::vector<std::string> parts;
+  for (const LineTime& line :
+       std::span(predicted.lines).first(std::min(predicted.lines.size(), kMostLines))) {
+    parts.push_back(fmt::format(
+        "{}{} {:.0f}%",
+        line.file == file ? "line " : printable(line.file.substr(line.file.rfind('/') + 1)) + ":",
+        line.line, 100 * line.share));
+  }
+  return joined(parts);
+}
+
+std::string describe_against(const AgainstPrediction& against) {
+  return fmt::format("{} measured and {} ({} to {}) predicted, on {}",
+                     format_duration(against.measured_ns), format_duration(against.predicted_ns),
+                     format_duration(against.low_ns), format_duration(against.high_ns),
+                     printable(against.gpu));
+}
+
+std::string describe_saving(const Finding& finding) {
+  return finding.saving_ns > 0 ? "about " + format_duration(*finding.saving_ns) + " a launch" : "";
 }
 
 std::string describe_occupancy(const Occupancy& occupancy) {

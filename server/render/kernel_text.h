@@ -27,6 +27,14 @@ std::string describe_shared(const LaunchReport& launch);     // "4 KiB"
 std::string describe_registers(const Registers& registers);  // "24 registers (compiled)"
 std::string describe_roofline(const Roofline& roofline);
 
+std::string describe_time(const Prediction& predicted);        // "412 µs, bound by DRAM traffic"
+std::string describe_prediction(const Prediction& predicted);  // with its range, GPU and evidence
+std::string describe_lines(const Prediction& predicted, const std::string& file);  // "line 12: 70%"
+std::string describe_against(const AgainstPrediction& against);
+
+// Empty unless mending the finding would save time.
+std::string describe_saving(const Finding& finding);
+
 // "50% (3 blocks an SM, limited by registers)"
 std::string describe_occupancy(const Occupancy& occupancy);
 

@@ -19,6 +19,9 @@ std::string draw_lanes(const AccessReport& access);
 // Three charts: against block size, registers and shared memory, the other two held as they are.
 std::string draw_occupancy(const Architecture& arch, const LaunchReport& launch);
 
+// Two bar charts: how long each limit alone would take, and each line's share of the time.
+std::string draw_time(const Prediction& predicted);
+
 // `measured_ns` is the time of one such launch.
 std::string draw_roofline(const Roofline& roofline, std::optional<double> measured_ns = {});
 

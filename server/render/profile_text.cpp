@@ -170,9 +170,12 @@ std::string render_measured_time(const Report& report, const TextStyle& style) {
                            [](auto& entry) { return entry.timing->total_ns; });
 
   const size_t shown = style.verbose ? entries.size() : std::min(entries.size(), kMaxRowsInCheck);
-  Rows rows{{"profiled kernel", "time", "share", "launches", "mean", "of peak bandwidth", "note"}};
+  Rows rows{{"profiled kernel", "time", "share", "launches", "mean", "predicted",
+             "of peak bandwidth", "note"}};
   for (const auto& [name, timing, measured] : std::span(entries).first(shown)) {
     std::vector<std::string>& row = rows.emplace_back(timing_row(*name, *timing, style));
+    row.push_back(measured && measured->against ? format_duration(measured->against->predicted_ns)
+                                                : "");
     row.push_back(measured && measured->bandwidth
                       ? fmt::format("{} ({})", describe_percent(measured->bandwidth->percent),
                                     protocol::spelling(measured->bandwidth->evidence))

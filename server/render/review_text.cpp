@@ -14,8 +14,8 @@
 namespace warpsight {
 namespace {
 
-constexpr Metric kColumnMetrics[] = {Metric::Score, Metric::Occupancy, Metric::Registers,
-                                     Metric::Sectors, Metric::Wavefronts};
+constexpr Metric kColumnMetrics[] = {Metric::Time,      Metric::Score,   Metric::Occupancy,
+                                     Metric::Registers, Metric::Sectors, Metric::Wavefronts};
 static_assert(std::size(kColumnMetrics) == std::size(kKernelColumns));
 
 // A score is always a model, so it needs no mark.

@@ -33,10 +33,11 @@ struct KernelRow {
   std::string remark;      // such as "new" or "not analysed"
   std::vector<FigureCell> cells;
 };
-inline constexpr const char* kKernelColumns[] = {"Score", "Occupancy", "Registers", "Sectors",
-                                                 "Wavefronts"};
+inline constexpr const char* kKernelColumns[] = {"Time",      "Score",   "Occupancy",
+                                                 "Registers", "Sectors", "Wavefronts"};
 inline constexpr std::string_view kKernelLegend =
-    "≈ estimated; † rests on an assumed launch or size. Sectors (global) and wavefronts (shared) "
+    "≈ estimated; † rests on an assumed launch or size. Time, sectors (global) and wavefronts "
+    "(shared) "
     "are totals over a kernel's launches.";
 
 // The worst first.

@@ -111,6 +111,8 @@ class TextReport {
     if (!finding.assumptions.empty()) {
       out += remark(Ink::Bold, "assumed", printable(joined(finding.assumptions, "; ")));
     }
+    if (const std::string saving = describe_saving(finding); !saving.empty())
+      out += remark(Ink::Bold, "costs", saving);
     for (const Fix& fix : finding.fixes) {
       out += remark(Ink::Green, fix.safe ? "fix" : "unsafe fix", fix_text(fix));
     }

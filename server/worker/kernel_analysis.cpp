@@ -278,11 +278,18 @@ class UnitAnalysis {
     }
     if (observe_) observe_(kernel, report.name);
     const std::optional<Forecast> forecast =
-        predict_launch(kernel, prepared.schedule, prepared.spilled_words, findings);
+        predict_launch(kernel, prepared.schedule, gpu_, prepared.spilled_words, findings);
     // The time of some of a kernel's work says nothing of the whole.
     const auto hides_work = [](const SiteGap& gap) { return gap.kind == GapKind::UnseenCall; };
     if (forecast && std::ranges::none_of(kernel.program.gaps, hides_work))
       launch.predicted = forecast->prediction;
+    if (const Result<Target> other = find_gpu(job_.profiled_gpu);
+        launch.predicted && other && other->product_named &&
+        other->product.name != gpu_.product.name) {
+      if (const auto there =
+              predict_launch(kernel, prepared.schedule, *other, prepared.spilled_words, {}))
+        launch.predicted_as_profiled = there->prediction;
+    }
     const Score score = launch_score(kernel, launch, forecast, findings);
     report.score = report.launches.size() == 1 ? score : worse_score(report.score, score);
 
@@ -331,7 +338,7 @@ class UnitAnalysis {
     const RememberedPlan plan(*program, memo_);
     const StatedResources& resources = stated_[index].resources;
     const Schedule schedule = make_schedule(*program);
-    RegisterUse use = estimate_registers(schedule, job_.options.max_registers);
+    RegisterUse use = estimate_registers(schedule, gpu_.arch, job_.options.max_registers);
     if (const auto known = resources.registers)
       use = {{*known, resources.evidence, *known, *known}};
     for (const LaunchSite& site : choose_launches(source, plan.plan(), stated_[index].launches,

@@ -273,7 +273,13 @@ class Search {
       return false;
     std::vector<Finding> findings = check_validity(facts_at(site, launch));
     if (findings.empty()) return false;
-    if (has_valid_block(launch) && !may_be_large(size)) findings.front().severity = Severity::Hint;
+    // A number that simply is the block's size is the caller's choice of block.
+    const bool chosen = terms_.to_string(kernel_.site.block[0]) == name_of(size) &&
+                        std::ranges::none_of(uses_, [&](const ArgumentUse& use) {
+                          return terms_.to_string(use.term) == name_of(size);
+                        });
+    if (has_valid_block(launch) ? !may_be_large(size) : chosen)
+      findings.front().severity = Severity::Hint;
     findings.front().fixes.clear();
     report(std::move(findings.front()), shape, launch,
            fmt::format("when `{}` is {}", name_of(size), value_in(shape, size)));

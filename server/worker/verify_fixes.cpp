@@ -25,6 +25,7 @@ struct Standing {
   double sectors = 0;
   double wavefronts = 0;
   double fp64 = 0;
+  double ns = 0;  // predicted
   int64_t blocks_per_sm = 0;
   int analyzed = 0;
   std::set<std::pair<std::string, GapKind>> gaps;  // by kernel, those that may hide a fault
@@ -39,6 +40,7 @@ struct Standing {
       if (hides_faults(gap)) gaps.emplace(kernel.name, gap.kind);
     }
     for (const LaunchReport& launch : kernel.launches) {
+      if (launch.predicted) ns += launch.predicted->scaled_ns.value_or(launch.predicted->ns);
       // An estimate of registers moves with any edit, so only shared memory is held to account.
       const bool by_registers =
           launch.occupancy && std::ranges::count(launch.occupancy->limiters, "registers") > 0;
@@ -164,6 +166,10 @@ void verify_fixes(const Job& job, JobFiles& files, FileReport& report, const Rea
         if (left >= fewest_left || !mends(trial, finding, fix, rule.fix)) continue;
         fewest_left = left;
         fix.effect = effect_of(trial, rule);
+        if (!rule.correctness && trial.before.ns > 0 && trial.after.ns > 0) {
+          fix.speedup = std::round(100 * trial.before.ns / trial.after.ns) / 100;
+          fix.effect += fmt::format("; predicted speed-up {:.2f}x", *fix.speedup);
+        }
         finding.fixes = {std::move(fix)};
         // Candidates that are measured otherwise come ranked by that measure.
         if (left == 0 || rule.fix.measure != FixTerms::Measure::Findings) break;

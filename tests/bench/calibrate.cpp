@@ -68,7 +68,7 @@ struct Row {
       : record(unpacked<Record>((std::ostringstream() << std::ifstream(path).rdbuf()).str())),
         gpu(find_gpu(record.gpu).value()),
         schedule(make_schedule(record.program)),
-        use(estimate_registers(schedule, 0)),
+        use(estimate_registers(schedule, gpu.arch, 0)),
         weight(weight),
         ns(ns) {}
 

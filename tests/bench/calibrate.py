@@ -8,6 +8,8 @@ group is held out of the fit; in a table of whole programs, every third program 
 import argparse
 import csv
 import hashlib
+import itertools
+import math
 import re
 import statistics
 import subprocess
@@ -20,6 +22,7 @@ from pathlib import Path
 from projects import DEFAULT_PROGRAM
 
 TOOL = DEFAULT_PROGRAM.parent / "tests/bench/calibrate"
+OWN_ERROR = 0.5  # as in speedup.cpp
 FIGURES = ("ns", "low_ns", "high_ns", "instructions", "dram_bytes", "shared_load_wavefronts", "registers", "score")
 
 
@@ -91,6 +94,16 @@ def summary(rows: list[Row]) -> str:
     return f"{len(rows)} rows, error {error:.2f}, rank {rank:.2f}, pick {pick:.2f}, in range {inside:.0%}, high/low {width:.2f}"
 
 
+def speedups_in_range(rows: list[Row]) -> float:
+    """How often the range that `compare` gives holds the measured ratio of two rows of a group."""
+    hits = []
+    for group in grouped(rows, lambda row: row.cells["group"]).values():
+        for a, b in itertools.combinations(group, 2):
+            reach = OWN_ERROR * math.hypot(*(math.log(row.predicted["ns"] / row.predicted["low_ns"]) for row in (a, b)))
+            hits.append(abs(math.log(a.predicted["ns"] / b.predicted["ns"] * b.ns / a.ns)) <= reach)
+    return statistics.mean(hits)
+
+
 def print_counters(rows: list[Row]) -> None:
     for row in rows:
         if row.cells.get("dram_read_sectors"):
@@ -132,6 +145,7 @@ def main() -> None:
         print(f"{name}: {summary(members)}")
         print(f"  fitted: {summary([row for row in members if not row.held_out])}")
         print(f"  held out: {summary([row for row in members if row.held_out])}")
+        print(f"  speed-ups in range: {speedups_in_range(members):.0%}")
         print_counters(members)
 
 

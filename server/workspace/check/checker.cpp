@@ -91,6 +91,7 @@ class Checker::State {
         launches_(stated_launches(request_, settings_)) {}
 
   std::optional<Error> plan() {
+    request_.arch = target_named(request_.arch, settings_);
     if (const Result<Target> gpu = find_gpu(request_.arch); !gpu && !request_.arch.empty()) {
       return gpu.error();
     }
@@ -215,6 +216,7 @@ class Checker::State {
             .options = unit.options,
             .gpu = target_of(unit),
             .gpu_is_default = scope_.arch_is_default,
+            .profiled_gpu = profiled_gpu(profiles_).value_or(""),
             .toolkit = setup_.toolkit ? setup_.toolkit->root : "",
             .toolkit_version = setup_.toolkit ? setup_.toolkit->version_number : 0,
             .exhaustive = request_.exhaustive,

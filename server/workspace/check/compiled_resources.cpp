@@ -4,6 +4,7 @@
 #include <atomic>
 #include <future>
 
+#include "analyzers/compile/machine_code.h"
 #include "analyzers/profiles/profile.h"
 #include "server/workspace/workers/job_runner.h"
 
@@ -16,6 +17,7 @@ Result<std::vector<StatedResources>> ask_nvcc(const Toolkit& toolkit, const Nvcc
   const Result<Profile> profile = parse_profile(*log, "nvcc's log");
   // Such as a file of templates that only our assumed launches instantiate.
   if (!profile) return Error{"nvcc compiled no kernel from it"};
+  auto listed = instructions_an_operation(*log);
   std::vector<StatedResources> resources;
   for (const ProfiledKernel& kernel : profile->kernels) {
     for (const CompiledResources& compiled : kernel.compiled) {
@@ -25,7 +27,8 @@ Result<std::vector<StatedResources>> ask_nvcc(const Toolkit& toolkit, const Nvcc
                            .static_shared_bytes = compiled.static_shared_bytes,
                            .stack_bytes = compiled.stack_bytes,
                            .spill_store_bytes = compiled.spill_store_bytes,
-                           .spill_load_bytes = compiled.spill_load_bytes});
+                           .spill_load_bytes = compiled.spill_load_bytes,
+                           .instructions_an_operation = listed[kernel.best_name()]});
     }
   }
   return resources;

@@ -1,5 +1,7 @@
 #include "server/workspace/check/merge.h"
 
+#include "server/workspace/check/repeats.h"
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -192,8 +194,8 @@ std::vector<GroupedFinding> group_findings(const std::vector<KernelReport>& kern
     std::set<std::string> kernels;
   };
   const auto mildness = [](const Finding& finding, double time) {
-    return std::tuple(finding.severity, -time, -finding.waste, finding.evidence,
-                      finding.fixes.empty());
+    return std::tuple(finding.severity, -time, -finding.waste, -finding.saving_ns.value_or(0),
+                      finding.evidence, finding.fixes.empty());
   };
   std::map<std::pair<SourceRange, std::string>, Group> groups;
   const auto add = [&](const Finding& finding, double time) {
@@ -215,7 +217,8 @@ std::vector<GroupedFinding> group_findings(const std::vector<KernelReport>& kern
   ranked.reserve(groups.size());
   for (auto& entry : groups) ranked.push_back(&entry.second);
   std::ranges::stable_sort(ranked, {}, [](const Group* group) {
-    return std::pair(group->worst->severity, -group->time_ns);
+    return std::tuple(group->worst->severity, -group->time_ns,
+                      -group->worst->saving_ns.value_or(0));
   });
   std::vector<GroupedFinding> findings;
   findings.reserve(ranked.size());
@@ -223,6 +226,7 @@ std::vector<GroupedFinding> group_findings(const std::vector<KernelReport>& kern
     group->kernels.erase(group->worst->kernel);
     findings.push_back({*group->worst, {group->kernels.begin(), group->kernels.end()}});
   }
+  fold_repeats(findings);
   return findings;
 }
 

@@ -95,6 +95,22 @@ Figure score_of(const KernelReport& kernel) {
   return {*kernel.score.overall, assumed ? Evidence::Assumed : Evidence::Estimated};
 }
 
+Figure time_of(const KernelReport& kernel) {
+  const std::optional<double> ns = total_ns(kernel);
+  if (!ns) return {};
+  Evidence evidence = Evidence::Estimated;
+  for (const LaunchReport& launch : kernel.launches)
+    evidence = std::max({evidence, launch.predicted->evidence, launch_evidence(launch)});
+  return {std::round(*ns), evidence};
+}
+
+Trend time_trend(const KernelComparison& pair) {
+  const FigureChange& change = pair[Metric::Time];
+  if (!pair.speedup) return change.trend < Trend::Changed ? Trend::Changed : change.trend;
+  if (!pair.speedup->clear) return change.trend == Trend::Same ? Trend::Same : Trend::Changed;
+  return pair.speedup->value < 1 ? Trend::Worse : pair.covers_less ? Trend::Changed : Trend::Better;
+}
+
 // An argument that only one side has a stand-in for says nothing of the problem's size.
 bool same_stand_ins(const KernelReport& before, const KernelReport& after) {
   // With no launch in the source the grid is a stand-in too, which only the assumptions name.
@@ -135,7 +151,8 @@ Trend trend_of(const FigureChange& change, bool same_size) {
       if (!same_size) return Trend::Changed;
       break;
     case Metric::SectorExcess:
-    case Metric::WavefrontExcess: break;
+    case Metric::WavefrontExcess:
+    case Metric::Time: break;
   }
   return rose ? Trend::Worse : Trend::Better;
 }
@@ -193,11 +210,9 @@ void pair_up(const PairingRound& round, Unpaired& before, Unpaired& after,
 auto urgency_of(const KernelComparison& pair) {
   const bool lost = pair.before && pair.after && pair.has_uneven_gaps() &&
                     pair.after->gaps.size() >= pair.before->gaps.size();
-  const int group = lost || pair.has(Trend::Worse) ? 0
-                    : !pair.before                 ? 1
-                    : !pair.after                  ? 2
-                    : pair.differs()               ? 3
-                                                   : 4;
+  const bool worse =
+      pair.speedup ? pair[Metric::Time].trend == Trend::Worse : pair.has(Trend::Worse);
+  const int group = lost || worse ? 0 : !pair.before ? 1 : !pair.after ? 2 : pair.differs() ? 3 : 4;
   const FigureChange& score = pair[Metric::Score];
   const double gain = score.after.value.value_or(0) - score.before.value.value_or(0);
   return std::tuple(group, gain, pair.kernel().range, pair.kernel().name);
@@ -223,6 +238,7 @@ Figure figure_of(const KernelReport& kernel, Metric metric) {
   if (is_skipped(kernel) || kernel.launches.empty()) return {};
   switch (metric) {
     case Metric::Score: return score_of(kernel);
+    case Metric::Time: return time_of(kernel);
     case Metric::Occupancy: return worst_launch(kernel, occupancy_of, std::less());
     case Metric::Registers: return worst_launch(kernel, registers_of, std::greater());
     case Metric::SharedBytes: return worst_launch(kernel, shared_bytes_of, std::greater());
@@ -237,6 +253,7 @@ Figure figure_of(const KernelReport& kernel, Metric metric) {
 std::string describe_figure(const Figure& figure, Metric metric) {
   if (figure.at_least) return "at least " + with_commas(*figure.at_least);
   if (!figure.value) return "unknown";
+  if (metric == Metric::Time) return format_duration(*figure.value);
   if (metric == Metric::Occupancy) return format_number(*figure.value) + "%";
   if (metric == Metric::SectorExcess || metric == Metric::WavefrontExcess) {
     return fmt::format("{}x", *figure.value);
@@ -285,7 +302,9 @@ void KernelComparison::add_to(Verdict& verdict) const {
   if (!before || !after) return verdict.add(Trend::Changed);
   for (const FigureChange& change : figures) {
     if (change.before.value || change.after.value) {
-      verdict.add(change.trend);
+      const bool explains =
+          speedup && change.metric != Metric::Time && change.trend < Trend::Changed;
+      verdict.add(explains ? Trend::Changed : change.trend);
     } else {
       verdict.blind = true;
     }
@@ -339,6 +358,11 @@ KernelComparison compare_kernels(const KernelReport* before, const KernelReport*
   Trend& wavefronts = pair.figures[static_cast<int>(Metric::Wavefronts)].trend;
   const auto [first, second] = std::minmax({wavefronts, pair[Metric::Sectors].trend});
   if (first == Trend::Worse && second == Trend::Better) wavefronts = Trend::Changed;
+  if (before && after && pair.same_stand_ins) {
+    pair.speedup = speedup_of(*before, *after);
+    pair.covers_less = pair.speedup && covers_less(coverage_of(*after), coverage_of(*before));
+  }
+  pair.figures[static_cast<int>(Metric::Time)].trend = time_trend(pair);
   return pair;
 }
 

@@ -10,13 +10,15 @@
 #include <vector>
 
 #include "server/workspace/check/report.h"
+#include "server/workspace/compare/speedup.h"
 
 namespace warpsight {
 
 // Of several launches: the lowest occupancy, the most registers and shared memory, and the sum of
-// sectors (global) and wavefronts (shared). An excess is that sum over its ideal, so 1 is best.
+// sectors (global), wavefronts (shared) and predicted nanoseconds. An excess is that sum over its
+// ideal, so 1 is best.
 BOOST_DEFINE_ENUM_CLASS(Metric, Score, Occupancy, Registers, SharedBytes, Sectors, SectorExcess,
-                        Wavefronts, WavefrontExcess)
+                        Wavefronts, WavefrontExcess, Time)
 
 struct Figure {
   std::optional<double> value;
@@ -66,6 +68,9 @@ struct KernelComparison {
   const KernelReport* after = nullptr;   // null: it was removed
   std::vector<FigureChange> figures;     // one for each Metric, in order; a missing side is unknown
   bool same_stand_ins = true;            // false: the totals are for different problem sizes
+  // If there is one, it decides the verdict, and the other figures only explain it.
+  std::optional<Speedup> speedup;
+  bool covers_less = false;  // of the data, so a gain in time is none
 
   const KernelReport& kernel() const { return after ? *after : *before; }
   const FigureChange& operator[](Metric metric) const { return figures[static_cast<int>(metric)]; }

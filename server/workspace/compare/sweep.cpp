@@ -26,24 +26,42 @@ Result<const KernelReport*> chosen_kernel(const Report& report, const std::strin
   std::set<std::string> names;
   for (const KernelReport& kernel : report.kernels) names.insert(template_of(kernel.name));
   if (names.size() == 1) return worst_first(report).front();
-  return Error{fmt::format("give 'kernel'; found: {}",
+  return Error{fmt::format("name the kernel; found: {}",
                            names.empty() ? "none" : fmt::to_string(fmt::join(names, ", ")))};
 }
 
+bool has_own_problem(const KernelReport& kernel) {
+  return std::ranges::all_of(kernel.launches, [](const LaunchReport& launch) {
+    return launch.origin == LaunchOrigin::Source || known_size(launch.grid);
+  });
+}
+
 // Lower is better, and what is unknown comes after what is known.
-std::array<double, 6> rank_of(const RankedVariant& variant) {
+std::array<double, 3> rank_of(const RankedVariant& variant) {
   constexpr double kLast = std::numeric_limits<double>::infinity();
   if (!variant.kernel || is_skipped(*variant.kernel)) return {kLast};
   const KernelReport& kernel = *variant.kernel;
-  const auto low = [&](Metric metric) { return figure_of(kernel, metric).value.value_or(kLast); };
-  const bool sized = has_known_grid(kernel);
-  const bool fails = std::ranges::count(kernel.findings, Severity::Error, &Finding::severity) > 0;
-  return {fails ? 1.0 : 0.0,
-          kernel.score.low ? -*kernel.score.low : kLast,
-          sized ? 0.0 : 1.0,
-          low(sized ? Metric::Sectors : Metric::SectorExcess),
-          low(sized ? Metric::Wavefronts : Metric::WavefrontExcess),
-          -figure_of(kernel, Metric::Occupancy).value.value_or(-kLast)};
+  // With no launch to give a grid, each variant has a problem of its own, and only scores compare.
+  const bool sized = has_own_problem(kernel);
+  return {variant.dropped.empty() ? 0.0 : 1.0, sized ? 0.0 : 1.0,
+          sized ? comparable_ns(kernel).value_or(kLast) : -kernel.score.low.value_or(-1)};
+}
+
+std::string why_dropped(const KernelReport& kernel) {
+  if (kernel.status != KernelStatus::Analyzed) return kernel.reason.value_or("it was not analysed");
+  const auto error = std::ranges::find(kernel.findings, Severity::Error, &Finding::severity);
+  if (error != kernel.findings.end()) return fmt::format("{} [{}]", error->message, error->rule);
+  return total_ns(kernel) ? "" : "its time could not be predicted";
+}
+
+// Thousands are kept at once.
+void drop_details(Report& report) {
+  for (KernelReport& kernel : report.kernels) {
+    for (LaunchReport& launch : kernel.launches) {
+      launch.mix = {};
+      for (AccessReport& access : launch.accesses) access.frames = {};
+    }
+  }
 }
 
 class Sweeper {
@@ -52,23 +70,31 @@ class Sweeper {
       : request_(std::move(request)), check_(check) {}
 
   Result<Sweep> run() && {
+    // So that bad choices fail before any work.
+    if (const auto early = variants_of(request_.choices, request_.kernel); !early)
+      return early.error();
     if (std::optional<Error> error = prepare()) return std::move(*error);
-    const std::vector<Variant> variants = request_.variants(
-        request_.kernel.empty() ? template_of(sweep_.current->name) : request_.kernel);
     std::vector<RankedVariant>& ranked = sweep_.variants;
-    ranked.resize(variants.size());
+    auto variants =
+        variants_of(request_.choices,
+                    request_.kernel.empty() ? template_of(sweep_.current->name) : request_.kernel);
+    for (Variant& variant : variants.value()) ranked.push_back({std::move(variant)});
     std::atomic<size_t> next = 0;
+    std::atomic<size_t> done = 0;
     const auto work = [&] {
-      for (size_t i = next++; i < variants.size(); i = next++) {
-        ranked[i].index = i;
-        try_variant(variants[i], ranked[i]);
-      }
+      for (size_t i = next++; i < ranked.size(); i = next++, ++done)
+        try_variant(ranked[i].variant, ranked[i]);
     };
     std::vector<std::future<void>> helpers;
-    while (helpers.size() < std::min<size_t>(request_.concurrency, variants.size()))
+    while (helpers.size() < std::min<size_t>(request_.concurrency, ranked.size()))
       helpers.push_back(std::async(std::launch::async, work));
-    for (std::future<void>& helper : helpers) helper.get();
-
+    for (std::future<void>& helper : helpers) {
+      while (helper.wait_for(kProgressInterval) != std::future_status::ready) {
+        if (request_.on_progress) request_.on_progress(done, ranked.size());
+      }
+      helper.get();
+    }
+    drop_partial_variants();
     std::ranges::stable_sort(ranked, {}, rank_of);
     for (size_t i = 0; i < ranked.size(); ++i) {
       const bool tied = i > 0 && rank_of(ranked[i - 1]) == rank_of(ranked[i]);
@@ -78,6 +104,33 @@ class Sweeper {
   }
 
  private:
+  // What the source covers now; or, where it has no launch, what the middle variant does.
+  std::optional<Coverage> wanted_coverage() const {
+    if (has_own_problem(*sweep_.current) && total_ns(*sweep_.current))
+      return coverage_of(*sweep_.current);
+    std::vector<Coverage> all;
+    for (const RankedVariant& each : sweep_.variants) {
+      if (each.dropped.empty() && has_own_problem(*each.kernel))
+        all.push_back(coverage_of(*each.kernel));
+    }
+    if (all.empty()) return std::nullopt;
+    std::ranges::sort(all, {},
+                      [](const Coverage& each) { return each.input_bytes + each.output_bytes; });
+    return all[all.size() / 2];
+  }
+
+  void drop_partial_variants() {
+    const std::optional<Coverage> wanted = wanted_coverage();
+    for (RankedVariant& each : sweep_.variants) {
+      if (!each.dropped.empty() || !has_own_problem(*each.kernel)) continue;
+      if (wanted && covers_less(coverage_of(*each.kernel), *wanted)) {
+        each.dropped = "it covers less of the data";
+      } else if (has_own_problem(*sweep_.current)) {
+        each.speedup = speedup_of(*sweep_.current, *each.kernel);
+      }
+    }
+  }
+
   std::optional<Error> check_current(const Subject& subject, const std::string& name) {
     Result<Report> report = check(subject);
     if (!report) return report.error();
@@ -91,6 +144,7 @@ class Sweeper {
   std::optional<Error> prepare() {
     Subject& subject = request_.subject;
     if (std::optional<Error> error = drop_profiles(subject)) return error;
+    subject.request.verify_fixes = subject.request.search = false;
     Subject as_it_is = subject;
     if (has_template_arguments(request_.kernel))
       as_it_is.request.launches.push_back({.kernel = request_.kernel});
@@ -104,7 +158,7 @@ class Sweeper {
       as_it_is.request.launches.push_back({.kernel = name, .arguments = sizes});
       if (std::optional<Error> error = check_current(as_it_is, name)) return error;
     }
-    for (const std::string& macro : request_.macros) {
+    for (const auto& [macro, values] : request_.choices.macros) {
       if (!free_macro(macro, sweep_.report.dependencies, subject))
         return Error{
             fmt::format("the macros to vary include {}, which the source never mentions", macro)};
@@ -179,12 +233,10 @@ class Sweeper {
     request.launches.push_back(launch);
     Result<Report> report = check(subject);
     if (report) outcome.report = std::move(*report);
+    drop_details(outcome.report);
     const auto kernel = report ? chosen_kernel(outcome.report, variant.kernel) : report.error();
-    if (kernel) {
-      outcome.kernel = *kernel;
-    } else {
-      outcome.failure = kernel.error().message;
-    }
+    if (kernel) outcome.kernel = *kernel;
+    outcome.dropped = kernel ? why_dropped(**kernel) : kernel.error().message;
   }
 
   SweepRequest request_;
@@ -193,10 +245,6 @@ class Sweeper {
 };
 
 }  // namespace
-
-std::string template_of(const std::string& kernel) {
-  return has_template_arguments(kernel) ? kernel.substr(0, kernel.find('<')) : kernel;
-}
 
 bool has_known_grid(const KernelReport& kernel) {
   return std::ranges::all_of(kernel.launches, [](const LaunchReport& launch) {

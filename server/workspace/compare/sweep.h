@@ -5,33 +5,28 @@
 #include <memory>
 
 #include "server/workspace/check/subject.h"
+#include "server/workspace/compare/speedup.h"
+#include "server/workspace/compare/variants.h"
 
 namespace warpsight {
 
-struct Variant {
-  std::string kernel;  // with template arguments, that instantiation
-  std::vector<std::string> defines;
-  std::optional<StatedLaunch> launch;
-  std::optional<Dim3> block;
-};
-
 struct SweepRequest {
   Subject subject;
-  std::string kernel;               // may be empty where the source has only one
-  std::vector<std::string> macros;  // those that the variants define, overriding the source
-  // Given the kernel's name, without template arguments if the request had none.
-  std::function<std::vector<Variant>(const std::string& kernel)> variants;
+  std::string kernel;      // may be empty where the source has only one
+  Choices choices;         // its macros override the source's
   bool keep_grid = false;  // else it is scaled, so that another block covers the same threads
   bool pin_sizes = true;   // give every variant the stand-ins that the kernel has now
   int concurrency = 1;
+  std::function<void(size_t done, size_t total)> on_progress;  // on the caller's thread
 };
 
 struct RankedVariant {
-  size_t index = 0;  // among the request's
-  size_t rank = 0;   // from 1; ties share one
+  Variant variant;
+  size_t rank = 0;  // from 1; ties share one
   Report report;
   const KernelReport* kernel = nullptr;  // in that report
-  std::string failure;                   // why there is none
+  std::string dropped;                   // why it cannot win; such variants come last
+  std::optional<Speedup> speedup;        // over the source as it is
 };
 
 struct Sweep {
@@ -45,8 +40,6 @@ struct Sweep {
 using CheckSubject = std::function<Result<Report>(const Subject&)>;
 
 [[nodiscard]] Result<Sweep> run_sweep(SweepRequest request, const CheckSubject& check);
-
-std::string template_of(const std::string& kernel);  // without the template arguments
 
 // Under an assumed grid, each variant's totals are for a problem of its own.
 bool has_known_grid(const KernelReport& kernel);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analyzers/rules/rules.h"
 #include "server/workspace/check/queries.h"
 #include "server/workspace/compare/identity.h"
 
@@ -68,7 +69,15 @@ VersionComparison compare_versions(const Version& before, const Version& after) 
   for (const KernelComparison& pair : result.pairs) pair.add_to(verdict);
 
   const auto weigh = [&](const Finding& finding, Trend trend) {
-    verdict.add(finding.severity == Severity::Hint ? Trend::Changed : trend);
+    // What a finding about speed costs is already in the time.
+    const auto is_timed = [&](const KernelComparison& pair) {
+      return pair.speedup &&
+             (pair.before->name == finding.kernel || pair.after->name == finding.kernel);
+    };
+    const RuleInfo* rule = find_rule(finding.rule);
+    const bool counted = trend != Trend::Unknown && rule && !rule->correctness &&
+                         std::ranges::any_of(result.pairs, is_timed);
+    verdict.add(finding.severity == Severity::Hint || counted ? Trend::Changed : trend);
   };
   const FindingChanges changes = changes_between(before.identities, after.identities);
   for (size_t i = 0; i < after.report.findings.size(); ++i) {

@@ -6,12 +6,14 @@
 #include <map>
 
 #include "analyzers/model/units.h"
+#include "analyzers/names/names.h"
 #include "protocol/spelling.h"
 #include "server/workspace/check/gap_summary.h"
 #include "server/workspace/check/merge.h"
 #include "server/workspace/check/policy.h"
 #include "server/workspace/compare/comparison.h"
 #include "server/workspace/review/new_gaps.h"
+#include "server/workspace/review/slowdowns.h"
 
 namespace warpsight {
 namespace {
@@ -30,9 +32,19 @@ constexpr RuleInfo kRules[] = {
     {"budget-occupancy", "A kernel's occupancy is below the budget", kPage},
     {"budget-registers", "A kernel uses more registers than the budget allows", kPage},
     {"budget-spills", "A kernel spills registers, which the budget forbids", kPage},
+    {"budget-time", "A kernel's predicted time is over the budget", kPage},
 };
 
-std::vector<Finding> kernel_breaches(const KernelReport& kernel, const Budgets& budgets) {
+// A kernel's own budget takes the place of the general one.
+std::optional<double> time_budget_us(const KernelReport& kernel, const Settings& settings) {
+  for (const StatedLaunch& stated : settings.kernels) {
+    if (stated.max_time_us && same_kernel(stated.kernel, kernel.name)) return stated.max_time_us;
+  }
+  return settings.budgets.max_time_us;
+}
+
+std::vector<Finding> kernel_breaches(const KernelReport& kernel, const Settings& settings) {
+  const Budgets& budgets = settings.budgets;
   std::vector<Finding> breaches;
   const auto add = [&](const char* rule, Evidence evidence, const std::string& message) {
     breaches.push_back({.rule = rule,
@@ -54,6 +66,18 @@ std::vector<Finding> kernel_breaches(const KernelReport& kernel, const Budgets& 
     add("budget-registers", registers.evidence,
         fmt::format("uses {} registers ({}), and budgets.max_registers is {}", *registers.value,
                     protocol::spelling(registers.evidence), *budgets.max_registers));
+  }
+  if (const auto budget_us = time_budget_us(kernel, settings)) {
+    const Prediction* longest = longest_prediction(kernel);
+    if (longest && longest->ns > 1000 * *budget_us) {
+      add("budget-time", longest->evidence,
+          fmt::format("is predicted to take {} on the {}, and max_time_us allows {}",
+                      format_duration(longest->ns), longest->gpu,
+                      format_duration(1000 * *budget_us)));
+    } else if (!longest &&
+               (kernel.gaps.empty() || kernel.gaps.front().kind != GapKind::InstantiationLimit)) {
+      add("budget-time", Evidence::Unknown, "has no predicted time to hold against max_time_us");
+    }
   }
   if (!budgets.no_spills) return breaches;
   for (const LaunchReport& launch : kernel.launches) {
@@ -97,6 +121,7 @@ std::span<const RuleInfo> review_rules() {
   static const std::vector<RuleInfo> rules = [] {
     std::vector<RuleInfo> all(std::begin(kRules), std::end(kRules));
     all.push_back(kNewGapRule);
+    all.push_back(kSlowerKernelRule);
     return all;
   }();
   return rules;
@@ -109,7 +134,7 @@ std::vector<GroupedFinding> broken_budgets(const Report& report, const Settings&
   for (const KernelReport& kernel : report.kernels) {
     kernels.push_back({.range = kernel.range,
                        .definition = kernel.definition,
-                       .findings = kernel_breaches(kernel, settings.budgets)});
+                       .findings = kernel_breaches(kernel, settings)});
   }
   std::vector<Finding> none;
   apply_policy(settings, sources, kernels, none);

@@ -12,6 +12,7 @@
 #include "server/workspace/review/baseline.h"
 #include "server/workspace/review/budgets.h"
 #include "server/workspace/review/new_gaps.h"
+#include "server/workspace/review/slowdowns.h"
 
 namespace warpsight {
 namespace {
@@ -67,7 +68,7 @@ std::set<FindingKey> new_keys(const Report& report, const FindingChanges& change
 struct SinceBase {
   std::set<FindingKey> fresh;
   int gone = 0;
-  TargetFindings new_gaps;
+  TargetFindings setbacks;  // new gaps, and kernels that are slower
 };
 
 SinceBase match_base(const Review& review, const Settings& settings, Sources& sources) {
@@ -83,7 +84,8 @@ SinceBase match_base(const Review& review, const Settings& settings, Sources& so
     });
     all.fresh.merge(new_keys(target.report, changes));
     all.gone = std::max(all.gone, static_cast<int>(gone));
-    all.new_gaps.add(target.name, new_gaps(pairs, target.report, settings, sources));
+    all.setbacks.add(target.name, new_gaps(pairs, target.report, settings, sources));
+    all.setbacks.add(target.name, slowdowns(pairs, settings, sources));
   }
   return all;
 }
@@ -187,7 +189,7 @@ Result<Review> judge_review(Gathered gathered, const std::string& write_baseline
   }
   if (review.base) keep_only(since.fresh, review);
   review.gone = since.gone;
-  add_findings(std::move(since.new_gaps), sources, review);
+  add_findings(std::move(since.setbacks), sources, review);
   add_budgets(gathered.settings, whole, sources, review);
   return review;
 }

@@ -17,7 +17,9 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/describe/members.hpp>
+#include <cmath>
 #include <filesystem>
 
 #include "analyzers/compile/files.h"
@@ -108,6 +110,13 @@ int64_t number_of(const toml::node& node, const std::string& name, int64_t low, 
   return *number;
 }
 
+double microseconds_of(const toml::node& node, const std::string& name) {
+  const double time = node.value<double>().value_or(0);
+  if (node.is_boolean() || !std::isfinite(time) || time <= 0)
+    reject(node, fmt::format("'{}' must be a number of microseconds above 0", name));
+  return time;
+}
+
 Dim3 size_of(const toml::node& node, const std::string& name) {
   std::vector<int64_t> extents;
   const auto add = [&](const toml::node& extent) {
@@ -167,6 +176,8 @@ StatedLaunch kernel_of(const toml::table& table) {
            })
       .add("arguments",
            [&](auto& value, auto& name) { read_arguments(table_of(value, name), "", launch); })
+      .add("max_time_us",
+           [&](auto& value, auto& name) { launch.max_time_us = microseconds_of(value, name); })
       .add("ranges",
            [&](auto& value, auto& name) { read_ranges(table_of(value, name), "", launch); })
       .read(table);
@@ -181,12 +192,39 @@ std::vector<StatedLaunch> kernels_of(const toml::node& node) {
   return kernels;
 }
 
-std::string arch_of(const toml::node& node, const std::string& name) {
-  const std::string arch = node.is_integer()  ? std::to_string(**node.as_integer())
-                           : node.is_number() ? fmt::format("{:#}", **node.as_floating_point())
-                                              : text_of(node, name);
+std::string arch_of(const toml::node& node, const std::string& name, const Settings& settings) {
+  std::string arch =
+      target_named(node.is_integer()  ? std::to_string(**node.as_integer())
+                   : node.is_number() ? fmt::format("{:#}", **node.as_floating_point())
+                                      : text_of(node, name),
+                   settings);
   if (const Result<Target> gpu = find_gpu(arch); !gpu) reject(node, gpu.error().message);
   return arch;
+}
+
+std::vector<GpuDescription> gpus_of(const toml::node& node) {
+  if (!node.is_array_of_tables()) reject(node, "write each GPU's table as [[gpu]]");
+  std::vector<GpuDescription> gpus;
+  for (const toml::node& table : *node.as_array()) {
+    GpuDescription& gpu = gpus.emplace_back();
+    const auto up_to = [](int64_t high, int64_t& number) -> Keys::Reader {
+      return [high, &number](auto& value, auto& name) { number = number_of(value, name, 1, high); };
+    };
+    Keys("gpu.")
+        .add("name", [&](auto& value, auto& name) { gpu.name = text_of(value, name); })
+        .add("like", [&](auto& value, auto& name) { gpu.like = arch_of(value, name, {}); })
+        .add("multiprocessors", up_to(4096, gpu.multiprocessors))
+        .add("clock_mhz", up_to(100'000, gpu.clock_mhz))
+        .add("bandwidth_gb_per_s", up_to(1'000'000, gpu.gigabytes_a_second))
+        .add("l2_kib", up_to(1 << 24, gpu.l2_kib))
+        .read(*table.as_table());
+    if (gpu.name.empty() || gpu.like.empty())
+      reject(table,
+             "this [[gpu]] table needs a 'name', and 'like' to name a GPU of its architecture");
+    if (std::ranges::any_of(gpu.name, [](unsigned char c) { return std::iscntrl(c); }))
+      reject(table, "a GPU's name may not hold control characters");
+  }
+  return gpus;
 }
 
 void read_rules(const toml::table& table, Settings& settings) {
@@ -211,6 +249,8 @@ void read_budgets(const toml::table& table, Budgets& budgets) {
       .add("min_occupancy", up_to(100, budgets.min_occupancy))
       .add("max_registers", up_to(kMaxRegistersPerThread, budgets.max_registers))
       .add("min_analyzed", up_to(100, budgets.min_analyzed))
+      .add("max_time_us",
+           [&](auto& value, auto& name) { budgets.max_time_us = microseconds_of(value, name); })
       .add("no_spills",
            [&](const toml::node& value, auto& name) {
              if (!value.is_boolean())
@@ -243,8 +283,14 @@ Settings settings_of(const toml::table& root, const std::string& file) {
   Keys limits("limits.");
   add_numbers(limits, settings.limits, 1, kMaxLimit);
   add_numbers(limits, settings.worker_limits, 1, kMaxLimit);
+  thresholds.add("slower", [&](auto& value, auto& name) {
+    settings.thresholds.slower = number_of(value, name, 0, 100'000);
+  });
+  // First, since `arch` may name one.
+  if (const toml::node* gpus = root.get("gpu")) settings.gpus = gpus_of(*gpus);
   Keys("")
-      .add("arch", [&](auto& value, auto& name) { settings.arch = arch_of(value, name); })
+      .add("gpu", [](auto&, auto&) {})
+      .add("arch", [&](auto& value, auto& name) { settings.arch = arch_of(value, name, settings); })
       .add("profiles", [&](auto& value, auto& name) { settings.profiles = paths_of(value, name); })
       .add("include", [&](auto& value, auto& name) { settings.include = paths_of(value, name); })
       .add("define", [&](auto& value, auto& name) { settings.define = list_of(value, name); })
@@ -276,6 +322,13 @@ Result<Settings> parse_settings(std::string_view text, const std::string& file) 
   } catch (const BadSetting& bad) {
     return fault(bad.line, bad.cause);
   }
+}
+
+std::string target_named(const std::string& name, const Settings& settings) {
+  for (const GpuDescription& gpu : settings.gpus) {
+    if (boost::iequals(gpu.name, name)) return describe_gpu(gpu);
+  }
+  return name;
 }
 
 std::string find_settings_file(const std::string& path) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analyzers/gpu/gpu.h"
 #include "analyzers/model/job.h"
 #include "analyzers/model/result.h"
 #include "server/workspace/workers/job_runner.h"
@@ -21,9 +22,11 @@ struct Budgets {
   std::optional<int> min_occupancy;  // percent
   std::optional<int> max_registers;
   bool no_spills = false;
-  std::optional<int> min_analyzed;  // percent of kernel definitions
+  std::optional<int> min_analyzed;    // percent of kernel definitions
+  std::optional<double> max_time_us;  // predicted, for each launch
 };
-BOOST_DESCRIBE_STRUCT(Budgets, (), (min_occupancy, max_registers, no_spills, min_analyzed))
+BOOST_DESCRIBE_STRUCT(Budgets, (),
+                      (min_occupancy, max_registers, no_spills, min_analyzed, max_time_us))
 
 struct Settings {
   std::string file;                   // empty where there is none
@@ -38,9 +41,13 @@ struct Settings {
   WorkLimits limits;
   WorkerLimits worker_limits;
   Budgets budgets;
+  std::vector<GpuDescription> gpus;
 };
 // What judges the workers' answers, which a shard's report must therefore carry.
-BOOST_DESCRIBE_STRUCT(Settings, (), (file, kernels, rules, limits, budgets))
+BOOST_DESCRIBE_STRUCT(Settings, (), (file, kernels, rules, thresholds, limits, budgets))
+
+// What find_gpu accepts for a name that a user gave, which may be that of a [[gpu]] table.
+std::string target_named(const std::string& name, const Settings& settings);
 
 // `file` is absolute: relative paths start at its folder. An Error begins with "FILE:LINE: ".
 [[nodiscard]] Result<Settings> parse_settings(std::string_view text, const std::string& file);
