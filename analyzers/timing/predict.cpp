@@ -14,8 +14,8 @@ constexpr double kIntegerLanes = 64;
 constexpr double kSpecialLanes = 16;
 constexpr double kPortBytes = 64;  // a cycle, between a multiprocessor and L2
 
-constexpr double kSteadyWaves = 16;        // by which a launch of unknown size is scored
-constexpr double kLongestGuessedLoop = 8;  // times what was run of a loop whose end is unknown
+constexpr double kSteadyWaves = 16;  // by which a launch of unknown size is scored
+
 constexpr size_t kMostLines = 32;
 constexpr size_t kLimits = static_cast<size_t>(Bottleneck::Launch) + 1;
 
@@ -178,10 +178,16 @@ class Model {
       times[Atomics] += own.atomic_ns;
       if (access.kind != AccessKind::Store) stalls_[access.site] += own.requests * own.latency;
       if (shared && access.kind == AccessKind::Load) shared_load_wavefronts_ += own.wavefronts;
-      pipelined_ |= access.channel != Channel::Plain;
+      pipelined_ |= access.channel == Channel::Barrier;
     }
-    for (const Block& block : program_.blocks)
-      has_barrier_ |= std::ranges::count(block.code, Op::Barrier, &Instruction::op) > 0;
+    for (const Block& block : program_.blocks) {
+      for (const Instruction& step : block.code) {
+        has_barrier_ |= step.op == Op::Barrier;
+        // Copies that are all awaited at once overlap nothing.
+        pipelined_ |=
+            step.op == Op::Sync && decoded(step.imm).action == Action::WaitGroups && step.b != 0;
+      }
+    }
   }
 
   // A spilled word is stored and loaded once each time through the busiest long block.
@@ -229,9 +235,9 @@ class Model {
     // way.
     const double arithmetic = std::max(
         {demand_[Issue], demand_[Integer], demand_[Fp32], demand_[Fp64], demand_[SpecialFunction]});
-    return norm({arithmetic, demand_[Tensor], demand_[L1] + demand_[SharedMemory]},
-                fitted_.pipe_overlap) /
-           at_.blocks();
+    const double pipes =
+        norm({arithmetic, demand_[L1] + demand_[SharedMemory]}, fitted_.pipe_overlap);
+    return norm({pipes, demand_[Tensor]}, fitted_.async_overlap) / at_.blocks();
   }
 
   // While `resident` blocks run on the busiest multiprocessor, and `together` on the GPU.
@@ -247,8 +253,8 @@ class Model {
   }
 
   double wave_ns(double resident, double together) const {
-    const double busy =
-        norm({resident * core_ns(), memory_ns(resident, together)}, fitted_.memory_overlap);
+    const double busy = norm({resident * core_ns(), memory_ns(resident, together)},
+                             pipelined_ ? fitted_.async_overlap : fitted_.memory_overlap);
     // A block's warps keep in step, so its own loads and its own arithmetic partly take turns.
     const double own = core_ns() + memory_ns(1, together / resident);
     const double in_turn =
@@ -337,7 +343,7 @@ Forecast predict(const Situation& at, const Adjustments& adjustments) {
   const auto is_open = [](const AccessFacts& access) {
     return access.counts.costed < access.counts.requests;
   };
-  if (std::ranges::any_of(at.run.accesses, is_open) ||
+  if (std::ranges::any_of(at.run.accesses, is_open) || !at.open_loops.empty() ||
       std::ranges::count(at.schedule.rare, true) > 0) {
     for (const double luck : {0, 1}) {
       Situation other = at;
@@ -351,11 +357,6 @@ Forecast predict(const Situation& at, const Adjustments& adjustments) {
   }
   made.low_ns /= model.spread();
   made.high_ns *= model.spread();
-  if (std::ranges::any_of(at.run.blocks,
-                          [](const BlockCounts& block) { return block.guessed > 0; })) {
-    made.low_ns /= 2;
-    made.high_ns *= kLongestGuessedLoop;
-  }
   return forecast;
 }
 

@@ -94,9 +94,6 @@ RegisterUse estimate_registers(const Schedule& schedule, const Architecture& arc
                                int max_registers) {
   const KernelProgram& program = *schedule.program;
   const Pressure pressure = measure(schedule);
-  if (getenv("WSREG"))
-    printf("REG %d %d %d %d %d\n", pressure.live, pressure.size, schedule.batched_loads,
-           (int)program.loops.size(), program.left_rolled ? (int)program.local_bytes / 4 : 0);
   const int limit = limit_of(program, max_registers);
   // Fitted to ptxas 13.0 for sm_80; docs/accuracy.md gives the error.
   const double needed = (program.loops.empty() ? 2 : 5) + 0.8 * pressure.live +

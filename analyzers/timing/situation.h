@@ -18,6 +18,16 @@ struct Situation {
   // From 0, the best that loaded data could make of addresses and branches, to 1, the worst.
   double luck = 0.5;
 
+  std::vector<int> open_loops = find_open_loops();
+
+  std::vector<int> find_open_loops() const {
+    std::vector<int> loops;
+    for (size_t block = 0; block < run.blocks.size(); ++block) {
+      if (run.blocks[block].guessed > 0) loops.push_back(program().blocks[block].loop);
+    }
+    return loops;
+  }
+
   const KernelProgram& program() const { return *schedule.program; }
   double blocks() const {
     const Dim3& grid = run.launch.grid;
@@ -26,9 +36,15 @@ struct Situation {
   double warps_a_block() const {
     return std::ceil(static_cast<double>(volume(run.launch.block)) / kWarpSize);
   }
-  // The run took both ways of each branch on data.
+  // How often a block runs, over how often it did. The run took both ways of each branch on data,
+  // and left each loop whose end is unknown after three turns; from 1 to 144 are allowed for.
   double likelihood(int block) const {
-    return schedule.rare[block] ? luck * luck * luck * luck : 1;
+    const double chance = schedule.rare[block] ? std::pow(luck, 4) : 1;
+    return is_in_open_loop(block) ? chance * std::pow(144, luck) / 3 : chance;
+  }
+  bool is_in_open_loop(int block) const {
+    return std::ranges::any_of(open_loops,
+                               [&](int loop) { return holds(program().loops[loop], block); });
   }
   double runs(int block) const { return run.blocks[block].runs * likelihood(block); }
 };

@@ -10,6 +10,7 @@ namespace {
 constexpr double kLineBytes = 128;
 constexpr double kMostHaloSharers = 4;  // blocks that overlap no more than this are neighbours
 constexpr double kL2Slices = 64;
+constexpr double kSliceBytes = 512;   // that lie together in one of them
 constexpr double kTextureCycles = 8;  // four texels a cycle
 
 // The accesses that read, or that write, one buffer.
@@ -47,8 +48,16 @@ class Finder {
       (key.second ? traffic_.input_bytes : traffic_.output_bytes) += stream.distinct_bytes();
       traffic_.needed_bytes += std::min(stream.distinct_bytes(), stream.asked_bytes);
     }
+    // The kernel ends with its last stores still in L2.
+    const double written_back =
+        1 -
+        std::min(1.0, at_.calibration.dirty_share * static_cast<double>(at_.gpu.product.l2_bytes) /
+                          std::max(traffic_.output_bytes + traffic_.input_bytes, 1.0));
+    traffic_.needed_bytes -=
+        (1 - written_back) * std::min(traffic_.output_bytes, traffic_.needed_bytes / 2);
     for (const auto& [key, stream] : streams_) {
-      const double share = dram_bytes(stream) / std::max(stream.fresh_bytes, 1.0);
+      const double share =
+          dram_bytes(stream) * (key.second ? 1 : written_back) / std::max(stream.fresh_bytes, 1.0);
       for (const int member : stream.members) settle(member, share);
     }
     return std::move(traffic_);
@@ -125,11 +134,13 @@ class Finder {
                        : (counts.cost + unknown) * kSectorBytes * likelihood;
     if (access.kind == AccessKind::Atomic) {
       // The compiler sums a warp's integers before it sends them.
+      // A slice updates a sector of words at once, but wider values one by one.
+      const double queued = access.value == ValueKind::Integer ? 0 : counts.colliding;
       const double updates =
-          counts.cost + unknown + (access.value == ValueKind::Integer ? 0 : counts.colliding);
+          queued + (access.bytes > 4 ? counts.lanes - counts.colliding : counts.cost + unknown);
       const double places = facts.highest == 0
                                 ? kL2Slices
-                                : static_cast<double>(facts.highest - facts.lowest) / kSectorBytes;
+                                : static_cast<double>(facts.highest - facts.lowest) / kSliceBytes;
       own.atomic_ns =
           updates * likelihood * at_.calibration.atomic_ns / std::clamp(places, 1.0, kL2Slices);
     }

@@ -4,7 +4,8 @@
 //   calibrate fit ROUNDS < ROWS
 //
 // `record` keeps a launch's program and facts, so that `fit` can predict it again and again. Each
-// of its rows is `RECORD WEIGHT NS`. It prints the constants, and then its prediction for each row.
+// of its rows is `RECORD GROUP WEIGHT NS`. It prints the constants, and then its prediction for
+// each row.
 #include <fmt/core.h>
 
 #include <boost/describe/enum_to_string.hpp>
@@ -26,6 +27,7 @@ namespace warpsight {
 namespace {
 
 constexpr double kCoverage = 0.8;
+constexpr double kMostOfDramPeak = 0.96;  // refreshing takes the rest
 
 struct Record {
   KernelProgram program;
@@ -64,11 +66,12 @@ int record(std::span<const std::string> words) {
 }
 
 struct Row {
-  Row(const std::string& path, double weight, double ns)
+  Row(const std::string& path, int group, double weight, double ns)
       : record(unpacked<Record>((std::ostringstream() << std::ifstream(path).rdbuf()).str())),
         gpu(find_gpu(record.gpu).value()),
         schedule(make_schedule(record.program)),
         use(estimate_registers(schedule, gpu.arch, 0)),
+        group(group),
         weight(weight),
         ns(ns) {}
 
@@ -88,6 +91,7 @@ struct Row {
   Target gpu;
   Schedule schedule;
   RegisterUse use;
+  int group;
   double weight;  // 0 for a row that is held out
   double ns;
 };
@@ -99,13 +103,22 @@ void for_each_constant(Calibration& calibration, Visit visit) {
       [&](auto member) { visit(std::string_view(member.name), calibration.*member.pointer); });
 }
 
-// Like the absolute error of the logarithm, but a wild miss counts for less.
+// Like the absolute error of the logarithm, but a wild miss counts for less. The error against the
+// group's median counts too, as a GPU's clock moves a whole group and leaves its ranking alone.
 double loss(const std::list<Row>& rows, const Calibration& calibration) {
-  double sum = 0;
+  std::map<int, std::vector<std::pair<double, double>>> groups;  // errors and their weights
   for (const Row& row : rows) {
-    if (row.weight == 0) continue;
-    sum +=
-        row.weight * std::log1p(2 * std::fabs(std::log(predict_ns(row.at(calibration)) / row.ns)));
+    if (row.weight > 0)
+      groups[row.group].emplace_back(std::log(predict_ns(row.at(calibration)) / row.ns),
+                                     row.weight);
+  }
+  double sum = 0;
+  for (auto& [group, errors] : groups) {
+    std::ranges::sort(errors);
+    const double middle = errors[errors.size() / 2].first;
+    for (const auto& [error, weight] : errors)
+      sum += weight *
+             (std::log1p(2 * std::fabs(error)) + std::log1p(8 * std::fabs(error - middle)) / 2);
   }
   return sum;
 }
@@ -117,7 +130,9 @@ void improve(const std::list<Row>& rows, double step, Calibration& best) {
     const double kept = value;
     const auto attempt = [&](double factor) {
       value = kept * factor;
-      if (name.ends_with("share")) value = std::min(value, 1.0);
+      if (name.ends_with("share"))
+        value =
+            std::min(value, name == "hbm_share" || name == "gddr_share" ? kMostOfDramPeak : 1.0);
       return std::async(std::launch::async, [&rows, tried = best, own = value] {
         return std::pair(loss(rows, tried), own);
       });
@@ -129,27 +144,27 @@ void improve(const std::list<Row>& rows, double step, Calibration& best) {
   });
 }
 
-// Widens or narrows both spreads alike, until the ranges hold enough of the measured times.
+// Widens or narrows each spread, until its ranges hold enough of the measured times.
 void fit_spreads(const std::list<Row>& rows, Calibration& calibration) {
-  for (double step = 1.5; step > 1.01; step = std::sqrt(step)) {
-    double inside = 0;
-    double all = 0;
+  for (const double step : {1.4, 1.3, 1.2, 1.1, 1.05, 1.02}) {
+    std::array<double, 2> surplus{};  // by whether DRAM is the limit
     for (const Row& row : rows) {
       if (row.weight == 0) continue;
       const Prediction made = predict(row.at(calibration)).prediction;
-      inside += row.weight * (made.low_ns <= row.ns && row.ns <= made.high_ns);
-      all += row.weight;
+      surplus[made.bottleneck == Bottleneck::Dram] +=
+          row.weight * ((made.low_ns <= row.ns && row.ns <= made.high_ns) - kCoverage);
     }
-    for (double* spread : {&calibration.streaming_spread, &calibration.other_spread})
-      *spread *= inside < kCoverage * all ? step : 1 / step;
+    calibration.other_spread *= surplus[0] < 0 ? step : 1 / step;
+    calibration.streaming_spread *= surplus[1] < 0 ? step : 1 / step;
   }
 }
 
 int fit(int rounds) {
   std::list<Row> rows;
   std::string path;
-  for (double weight = 0, ns = 0; std::cin >> path >> weight >> ns;)
-    rows.emplace_back(path, weight, ns);
+  int group = 0;
+  for (double weight = 0, ns = 0; std::cin >> path >> group >> weight >> ns;)
+    rows.emplace_back(path, group, weight, ns);
   Calibration calibration;
   for (int round = 0; round < rounds; ++round)
     improve(rows, std::array{1.4, 1.15, 1.04}[round % 3], calibration);

@@ -22,7 +22,7 @@ from pathlib import Path
 from projects import DEFAULT_PROGRAM
 
 TOOL = DEFAULT_PROGRAM.parent / "tests/bench/calibrate"
-OWN_ERROR = 0.5  # as in speedup.cpp
+OWN_ERROR = 0.7  # as in speedup.cpp
 FIGURES = ("ns", "low_ns", "high_ns", "instructions", "dram_bytes", "shared_load_wavefronts", "registers", "score")
 
 
@@ -131,7 +131,9 @@ def main() -> None:
     rows = [row for row in asked if row.record.exists()]
     tables = grouped(rows, lambda row: row.table)
     # Each table weighs the same.
-    listing = "".join(f"{row.record} {0 if row.held_out else 1 / len(tables[row.table])} {row.ns}\n" for row in rows)
+    groups = list(grouped(rows, lambda row: row.cells["group"]))
+    listing = "".join(f"{row.record} {groups.index(row.cells['group'])} {0 if row.held_out else 1 / len(tables[row.table])} {row.ns}\n"
+                      for row in rows)
     constants, *lines = subprocess.run([TOOL, "fit", str(options.rounds)], input=listing, text=True, check=True,
                                        stdout=subprocess.PIPE).stdout.splitlines()
     for row, line in zip(rows, lines):

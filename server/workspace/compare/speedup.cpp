@@ -11,7 +11,7 @@ namespace {
 
 // Two predictions for one GPU share most of their error. This much of it is left in their ratio;
 // tests/bench/calibrate.py prints how often the range then holds.
-constexpr double kOwnError = 0.5;
+constexpr double kOwnError = 0.7;
 
 constexpr double kSamplingNoise = 0.98;
 // An output this much smaller than the input may be one partial result for each block.
