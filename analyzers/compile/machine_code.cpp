@@ -35,7 +35,9 @@ class KernelListing {
     } else if (const std::vector<std::string_view> words = files::split(text, " \t;`()");
                !ended_ && words.size() > 1 && words[0].starts_with("/*")) {
       const std::string_view name = words[words[1].starts_with('@') && words.size() > 2 ? 2 : 1];
-      add_instruction(name.substr(0, name.find('.')), words.back());
+      // ptxas also loads a constant by adding it to a product of zeros.
+      const bool moves = text.find("-RZ, RZ,") != std::string::npos;
+      add_instruction(moves ? "MOV" : name.substr(0, name.find('.')), words.back());
     }
   }
 

@@ -14,6 +14,9 @@ constexpr double kIntegerLanes = 64;
 constexpr double kSpecialLanes = 16;
 constexpr double kPortBytes = 64;  // a cycle, between a multiprocessor and L2
 
+constexpr double kCopyThreads = 256;  // a block
+constexpr double kCopyCycles = 80;    // to work out an index and test it
+
 constexpr double kSteadyWaves = 16;  // by which a launch of unknown size is scored
 
 constexpr size_t kMostLines = 32;
@@ -77,17 +80,29 @@ class Model {
     return kSteadyWaves * at_.resident_blocks * product_.multiprocessors;
   }
 
+  // What is attainable of memory is what a plain copy attains, with a word for each thread.
+  double plain_copy_ns(double input_bytes, double output_bytes) const {
+    const double blocks = std::max({input_bytes, output_bytes, 1.0}) / (kCopyThreads * 4);
+    const double waves = std::ceil(blocks * kCopyThreads / kWarpSize /
+                                   at_.gpu.arch.max_warps_per_sm / product_.multiprocessors);
+    const double latency = input_bytes == 0          ? 0
+                           : product_.stacked_memory ? fitted_.hbm_latency_ns
+                                                     : fitted_.gddr_latency_ns;
+    const double moving =
+        std::max((input_bytes + output_bytes * traffic_.written_back) / dram_bytes_per_ns(),
+                 (input_bytes + output_bytes) / product_.multiprocessors /
+                     fitted_.l2_bytes_a_cycle * cycle_ns_);
+    const double waiting = waves * ((fitted_.block_cycles + kCopyCycles) * cycle_ns_ + latency);
+    return std::max(norm({moving, waiting}, fitted_.latency_overlap),
+                    blocks / fitted_.blocks_per_ns);
+  }
+
   double efficiency() const {
-    const double blocks = judged_blocks();
-    const double rate = std::max(traffic_.needed_bytes / dram_bytes_per_ns(),
-                                 std::ranges::max(necessary_.ns) / product_.multiprocessors);
-    // Nothing is done sooner than one block can start and fetch its data.
-    const double least =
-        fitted_.block_cycles * cycle_ns_ + (traffic_.input_bytes == 0 ? 0
-                                            : product_.stacked_memory ? fitted_.hbm_latency_ns
-                                                                      : fitted_.gddr_latency_ns);
-    return std::min(1.0, norm({rate * blocks / at_.blocks(), least}, fitted_.latency_overlap) /
-                             running_ns(blocks));
+    const double scale = judged_blocks() / at_.blocks();
+    const double needed = std::max(
+        plain_copy_ns(scale * traffic_.needed_input_bytes, scale * traffic_.needed_output_bytes),
+        scale * std::ranges::max(necessary_.ns) / product_.multiprocessors);
+    return std::min(1.0, needed / running_ns(judged_blocks()));
   }
 
   Prediction describe() const {

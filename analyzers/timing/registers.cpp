@@ -96,7 +96,7 @@ RegisterUse estimate_registers(const Schedule& schedule, const Architecture& arc
   const Pressure pressure = measure(schedule);
   const int limit = limit_of(program, max_registers);
   // Fitted to ptxas 13.0 for sm_80; docs/accuracy.md gives the error.
-  const double needed = (program.loops.empty() ? 2 : 5) + 0.8 * pressure.live +
+  const double needed = (program.loops.empty() ? 2 : 5) + 0.9 * pressure.live +
                         std::log2(pressure.size) + schedule.kept_loads;
   // ptxas starts loads early with whatever registers cost no occupancy.
   const int spare = kRegistersPerSm / (arch.max_warps_per_sm * kWarpSize) / 8 * 8;

@@ -46,18 +46,18 @@ class Finder {
 
     for (const auto& [key, stream] : streams_) {
       (key.second ? traffic_.input_bytes : traffic_.output_bytes) += stream.distinct_bytes();
-      traffic_.needed_bytes += std::min(stream.distinct_bytes(), stream.asked_bytes);
+      (key.second ? traffic_.needed_input_bytes : traffic_.needed_output_bytes) +=
+          std::min(stream.distinct_bytes(), stream.asked_bytes);
     }
     // The kernel ends with its last stores still in L2.
-    const double written_back =
+    traffic_.written_back =
         1 -
         std::min(1.0, at_.calibration.dirty_share * static_cast<double>(at_.gpu.product.l2_bytes) /
                           std::max(traffic_.output_bytes + traffic_.input_bytes, 1.0));
-    traffic_.needed_bytes -=
-        (1 - written_back) * std::min(traffic_.output_bytes, traffic_.needed_bytes / 2);
+
     for (const auto& [key, stream] : streams_) {
-      const double share =
-          dram_bytes(stream) * (key.second ? 1 : written_back) / std::max(stream.fresh_bytes, 1.0);
+      const double share = dram_bytes(stream) * (key.second ? 1 : traffic_.written_back) /
+                           std::max(stream.fresh_bytes, 1.0);
       for (const int member : stream.members) settle(member, share);
     }
     return std::move(traffic_);

@@ -20,7 +20,9 @@ struct Traffic {
   std::vector<AccessTraffic> accesses;  // parallel to the program's
   double input_bytes = 0;               // distinct ones
   double output_bytes = 0;
-  double needed_bytes = 0;  // those of both that some lane asks for
+  double needed_input_bytes = 0;  // those of them that some lane asks for
+  double needed_output_bytes = 0;
+  double written_back = 1;  // the share of the output that reaches DRAM before the kernel ends
 };
 
 Traffic find_traffic(const Situation& at);

@@ -31,6 +31,8 @@ Result<SweepRequest> request_of(const TuneOptions& options) {
     for (const std::string_view block : files::split(list, ",")) choices.blocks.emplace_back(block);
   }
   choices.template_arguments = options.templates;
+  if (request.kernel.empty() && !options.launches.empty())
+    request.kernel = options.launches.front().substr(0, options.launches.front().find('<'));
   // One launch with plain sizes is what the variants start from. Any other is a choice too.
   const auto fixed =
       options.launches.size() == 1 ? parse_launch(options.launches.front()) : Error{};
@@ -39,6 +41,7 @@ Result<SweepRequest> request_of(const TuneOptions& options) {
   };
   if (fixed && std::ranges::none_of(choices.macros, is_in_launch)) {
     request.subject.request.launches = {*fixed};
+    if (options.kernel.empty()) request.kernel = fixed->kernel;
   } else {
     choices.launches = options.launches;
     request.pin_sizes = options.launches.empty();

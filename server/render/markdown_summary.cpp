@@ -68,8 +68,8 @@ std::string kernel_table(const Review& review, const ReviewedTarget& target) {
       fmt::format("\n### {} on {}\n\n", review.base ? "Changed kernels" : "Kernels",
                   markdown_text(target.name));
   if (lines.empty()) return heading + "None.\n";
-  return fmt::format("{}| Kernel | Place | {} |\n|---|---|--:|--:|--:|--:|--:|\n{}\n{}\n", heading,
-                     fmt::join(kKernelColumns, " | "),
+  return fmt::format("{}| Kernel | Place | {} |\n|---|---|--:|--:|--:|--:|--:|--:|\n{}\n{}\n",
+                     heading, fmt::join(kKernelColumns, " | "),
                      fitting(lines, kKernelsBytes / review.targets.size()),
                      std::string(kKernelLegend) + (review.base ? " Bold is worse." : ""));
 }

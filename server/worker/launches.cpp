@@ -25,22 +25,6 @@ bool same_problem(const LaunchSite& site, const StatedLaunch& stated, const Term
   return same_grid || same_cover;
 }
 
-// The source's launch that a stated one most likely is, for the arguments that it leaves out.
-const LaunchSite* nearest(const KernelSource& kernel, const StatedLaunch& stated,
-                          const Terms& terms) {
-  const auto agrees = [&](const std::array<Term, 3>& size, const std::optional<Dim3>& known) {
-    for (int axis = 0; known && axis < 3; ++axis) {
-      if (terms.value(size[axis]).value_or((*known)[axis]) != static_cast<uint64_t>((*known)[axis]))
-        return false;
-    }
-    return true;
-  };
-  const auto match = std::ranges::find_if(kernel.launches, [&](const LaunchSite& site) {
-    return agrees(site.grid, stated.grid) && agrees(site.block, stated.block);
-  });
-  return match == kernel.launches.end() ? nullptr : &*match;
-}
-
 // The unknowns of the host code that `name` means.
 std::vector<Term> unknowns_named(const std::string& name, const LaunchSite& site,
                                  const Terms& terms) {
@@ -52,6 +36,29 @@ std::vector<Term> unknowns_named(const std::string& name, const LaunchSite& site
   std::vector<Term> found = terms.symbols_in(roots);
   std::erase_if(found, [&](Term term) { return stated_name(terms.symbol_of(term).name) != name; });
   return found;
+}
+
+// The source's launch that a stated one most likely is, for the arguments that it leaves out: the
+// first that has the most of the unknowns that it names.
+const LaunchSite* nearest(const KernelSource& kernel, const StatedLaunch& stated,
+                          const Terms& terms) {
+  const auto agrees = [&](const std::array<Term, 3>& size, const std::optional<Dim3>& known) {
+    for (int axis = 0; known && axis < 3; ++axis) {
+      if (terms.value(size[axis]).value_or((*known)[axis]) != static_cast<uint64_t>((*known)[axis]))
+        return false;
+    }
+    return true;
+  };
+  const LaunchSite* best = nullptr;
+  int64_t most = -1;
+  for (const LaunchSite& site : kernel.launches) {
+    if (!agrees(site.grid, stated.grid) || !agrees(site.block, stated.block)) continue;
+    const int64_t named = std::ranges::count_if(stated.arguments, [&](const auto& argument) {
+      return !unknowns_named(argument.first, site, terms).empty();
+    });
+    if (named > most) std::tie(most, best) = std::pair(named, &site);
+  }
+  return best;
 }
 
 const ParameterField* numeric_field(const KernelProgram& program, const std::string& name) {

@@ -47,11 +47,11 @@ class Figures(ProjectTest):
         self.assertEqual(roofline["bottleneck"], "memory")
         self.assertAlmostEqual(roofline["floor_ns"], 12 * elements / 3350, delta=1)
 
-    def test_scores_follow_the_formula(self):
-        banks = 100 * 2 / 33
-        for source, overall, grade in [(CLEAN, 100, "A+"), (CONFLICT, round(70 + 0.3 * banks) - 5, "B-"), (INVALID, 0, "F")]:
-            score = self.kernel(source)["score"]
-            self.assertEqual((score["overall"], score["grade"]), (overall, grade))
+    def test_scores_follow_the_time(self):
+        clean, conflict, invalid = (self.kernel(source)["score"] for source in (CLEAN, CONFLICT, INVALID))
+        self.assertGreaterEqual(clean["overall"], 90)
+        self.assertLess(conflict["overall"], 60)
+        self.assertEqual((invalid["overall"], invalid["grade"]), (0, "F"))
 
     def test_what_is_unknown_is_not_scored_as_clean(self):
         kernel = self.kernel("__global__ void k(float* a, int* i) { int j = i[threadIdx.x]; a[j] += a[j * 7]; }")

@@ -29,8 +29,9 @@ class Views(ProjectTest):
         self.assertTrue(kernel["launches"][0]["unchecked"])
 
     def test_a_gather_has_a_range_and_no_grade(self):
-        self.write("a.cu", "__global__ void k(float* o, const float* in, const int* at) { o[threadIdx.x] = in[at[threadIdx.x]]; }\n"
-                           "void run(float* o, float* in, int* at) { k<<<1, 256>>>(o, in, at); }\n")
+        self.write("a.cu", "__global__ void k(float* o, const float* in, const int* at) {\n"
+                           "  int i = blockIdx.x * 256 + threadIdx.x;\n  o[i] = in[at[i]];\n}\n"
+                           "void run(float* o, float* in, int* at) { k<<<65536, 256>>>(o, in, at); }\n")
         score = self.check()["kernels"][0]["score"]
         self.assertLess(score["low"], score["high"] - 5)
         self.assertIsNone(score["grade"])

@@ -133,7 +133,9 @@ class Hovers(FeatureTest):
         self.profile()
         self.open(CONFLICT)
         hover = self.hover("flip(")
-        self.assertRegex(hover, r"1\.42 ms measured, at least .* predicted")
+        self.assertIn("1.42 ms measured", hover)
+        self.assertRegex(hover, r"Predicted: [\d.]+ µs, bound by shared memory")
+        self.assertRegex(hover, r"Time by line: line 6 [5-9]\d%")
         self.assertIn("4 KiB of shared memory", hover)
         self.assertIn("Roofline: 32 MiB moved", hover)
 

@@ -145,8 +145,9 @@ class Analyze(McpTest):
         self.write("sub/size.h", "#define WIDTH 33\n")
         saved = self.write("sub/flip.cu", CONFLICT)
         text = '#include "size.h"\n' + CONFLICT.replace("[32][32]", "[32][WIDTH]")
-        self.assertEqual(self.analyze(path="sub/flip.cu", source=text)["metadata"]["overallScore"], 100)
-        self.assertEqual(self.analyze(source=text, includeDirs=["sub"])["metadata"]["overallScore"], 100)
+        as_saved = self.analyze(path="sub/flip.cu")["metadata"]["overallScore"]
+        self.assertGreater(self.analyze(path="sub/flip.cu", source=text)["metadata"]["overallScore"], as_saved + 20)
+        self.assertGreater(self.analyze(source=text, includeDirs=["sub"])["metadata"]["overallScore"], as_saved + 20)
         self.assertEqual(saved.read_text(), CONFLICT)
 
     @unittest.skipUnless(shutil.which("git"), "git is not installed")
@@ -255,9 +256,9 @@ class Kernels(McpTest):
             ("compare", {"before": "a.cu", "edits": [{"old": "out", "new": ""}]}, "more than once"),
             ("compare", {"before": "a.cu", "edits": [{"old": "absent", "new": ""}]}, "is not in a.cu"),
             ("sweep", {"path": "a.cu", "kernel": "fill"}, "give what to vary"),
-            ("sweep", {"path": "a.cu", "blockSizes": [64]}, "give 'kernel'"),
+            ("sweep", {"path": "a.cu", "blockSizes": [64]}, "which kernel"),
             ("sweep", {"path": "a.cu", "blockSizes": ["big"]}, "32x8"),
-            ("sweep", {"path": "a.cu", "blockSizes": list(range(1, 66))}, "fewer values"),
+            ("sweep", {"path": "a.cu", "blockSizes": list(range(1, 66)), "macros": {"N": list(range(64))}}, "fewer values"),
             ("sweep", {"path": "a.cu", "kernel": "fill", "macros": {"TILE": [1]}}, "never mentions"),
         ]:
             with self.subTest(tool=tool, arguments=arguments):

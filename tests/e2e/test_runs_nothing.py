@@ -111,7 +111,7 @@ class RunsNothing(ProjectTest):
         self.assertEqual(estimated, {"folder.cu", "`trap`$(trap).cu"}, report["notes"])
 
     def test_check_since(self):
-        self.assertEqual([finding["file"] for finding in self.check("--since", "HEAD")["findings"]], ["wrapper.cu"])
+        self.assertEqual({finding["file"] for finding in self.check("--since", "HEAD")["findings"]}, {"wrapper.cu"})
         self.assert_nothing_ran()
 
     def test_doctor(self):

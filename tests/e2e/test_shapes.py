@@ -89,6 +89,53 @@ class Shapes(ProjectTest):
             assumed = self.check()["kernels"][0]["launches"][0]["assumptions"]
             self.assertLessEqual({f"blockDim.x = {side}", f"blockDim.y = {side}"}, set(assumed))
 
+    def rules(self, source):
+        self.write("a.cu", source)
+        return [f for f in self.check("--fail-on", "never")["findings"] if f["severity"] != "hint"]
+
+    def test_an_unguarded_tail_needs_no_allocation(self):
+        host = "int count();\nvoid run(float* out) {{ int n = count(); k<<<{}>>>(out, n); }}\n"
+        for body, launch, expected in (("out[i] = 1;", ROUNDED_UP, 1), ("out[i] = 1;", "(n - 1) / 128 + 1, 128", 1),
+                                       ("if (i < n) out[i] = 1;", ROUNDED_UP, 0), ("out[i % n] = 1;", ROUNDED_UP, 0),
+                                       ("out[min(i, n - 1)] = 1;", ROUNDED_UP, 0), ("out[i] = 1;", "n / 128, 128", 0)):
+            found = self.rules(f"__global__ void k(float* out, int n) {{ {INDEX}{body} }}\n" + host.format(launch))
+            self.assertEqual([f["rule"] for f in found], ["out-of-bounds"] * expected, body + launch)
+            for finding in found:
+                self.assertIn("spare threads", self.faults("--launch", finding["witness"])[0]["message"])
+
+    def test_a_race_that_needs_a_second_turn(self):
+        source = ("__global__ void k(float* out, const float* in, int rows) {\n  __shared__ float first;\n"
+                  "  for (int row = blockIdx.x; row < rows; row += gridDim.x) {\n    if (threadIdx.x == 0) first = in[row];\n"
+                  "    __syncthreads();\n    out[row * 128 + threadIdx.x] = first;\n    %s\n  }\n}\n"
+                  "void run(float* out, float* in, int rows) { k<<<min(rows, 8192), 128>>>(out, in, rows); }\n")
+        self.assertEqual([f["rule"] for f in self.rules(source % "")], ["shared-race"])
+        self.assertEqual(self.rules(source % "__syncthreads();"), [])
+
+    def test_a_flag_that_one_block_clears_while_others_set_it(self):
+        source = ("__global__ void k(%s int* flag, const float* in) {\n  " + INDEX + "\n  %s\n  __syncthreads();\n"
+                  "  if (in[i] < 0) *flag = 1;\n}\nvoid run(int* flag, float* in) { k<<<64, 128>>>(flag, in); }\n")
+        for kind in ("", "volatile"):
+            self.assertEqual([f["rule"] for f in self.rules(source % (kind, "if (i == 0) *flag = 0;"))], ["global-race"])
+            self.assertEqual(self.rules(source % (kind, "")), [])
+
+    def test_a_hand_over_at_a_place_that_data_chooses(self):
+        source = ("__global__ void k(int* out, int* seeds, const int* at) {\n  if (threadIdx.x == 0) seeds[at[blockIdx.x]] = 7;\n  %s\n"
+                  "  out[blockIdx.x * 128 + threadIdx.x] = seeds[at[blockIdx.x + %d]];\n}\n"
+                  "void run(int* out, int* seeds, int* at) { k<<<8, 128>>>(out, seeds, at); }\n")
+        self.assertEqual([f["rule"] for f in self.rules(source % ("", 0))], ["global-race"])
+        self.assertEqual(self.rules(source % ("__syncthreads();", 0)) + self.rules(source % ("", 8)), [])
+
+    def test_one_cause_is_one_finding(self):
+        steps = "".join(f"    s[threadIdx.x] += s[threadIdx.x + {step}];\n" for step in (8, 4, 2, 1))
+        (race,) = self.rules("__global__ void k(float* out) {\n  __shared__ volatile float s[64];\n  s[threadIdx.x] = out[threadIdx.x];\n"
+                             f"  __syncthreads();\n  if (threadIdx.x < 32) {{\n{steps}  }}\n}}\nvoid run(float* p) {{ k<<<1, 64>>>(p); }}\n")
+        self.assertLessEqual({6, 7, 8, 9}, {place["line"] for place in [race, *race["related"]]})
+
+    def test_a_divisor_that_the_host_keeps_tiny_gives_no_advice(self):
+        self.assertEqual(self.rules(
+            "__global__ void k(float* out, const float* views, int n) { " + INDEX + "out[i] = views[i / n * 32]; }\n"
+            "int unseen();\nvoid run(float* out, float* views) { int n = unseen(); if (n < 4) k<<<4096, 128>>>(out, views, n); }\n"), [])
+
     def test_a_plain_program_may_use_the_default_stream(self):
         self.write("a.cu", f"__global__ void k(float* out, int n) {{ {INDEX} if (i < n) out[i] = 1; }}\n"
                            f"void run(float* out, int n) {{ k<<<{ROUNDED_UP}>>>(out, n); }}\n")

@@ -11,7 +11,8 @@ STRIDE = "uncoalesced-access"
 
 class Since(RepositoryTest):
     def new(self, *arguments, status=0):
-        return places(self.check("--since", "main", *arguments, status=status))
+        found = places(self.check("--since", "main", *arguments, status=status))
+        return [place for place in found if place[0] != "slower-kernel"]
 
     def test_shows_the_new_finding_and_not_the_moved_one(self):
         self.branch_from({"k.cu": CONFLICT})
@@ -96,11 +97,24 @@ class Since(RepositoryTest):
         os.remove(self.folder / "old.cu")
         self.write("k.cu", strided("k") + CLEAN)
         summary = self.output("check", "--since", "main", "--format", "markdown")
-        self.assertIn("## Warpsight: 1 new warning", summary)
+        self.assertIn("## Warpsight: 2 new warnings", summary)
         self.assertIn("1 finding gone", summary)
         self.assertRegex(summary, r"\| `k` .*\| ≈100%.*131,072 → ≈1,048,576")
         self.assertIn("| `flip` (removed) |", summary)
         self.assertNotIn("fill", summary)
+
+    def test_a_kernel_that_became_slower_is_a_finding_past_the_threshold(self):
+        self.branch_from({"k.cu": strided("k", "1")})
+        self.write("k.cu", strided("k"))
+        (slower,) = [f for f in self.check("--since", "main")["findings"] if f["rule"] == "slower-kernel"]
+        self.assertRegex(slower["message"], r"take [2-9][.\d]* times as long .* (DRAM|L2) traffic now takes")
+        self.write(".warpsight.toml", "[thresholds]\nslower = 2000\n")
+        self.assertEqual(places(self.check("--since", "main")), [(STRIDE, "k.cu", 1)])
+
+    def test_a_kernel_that_became_faster_is_none(self):
+        self.branch_from({"k.cu": strided("k")})
+        self.write("k.cu", strided("k", "1"))
+        self.assertEqual(self.check("--since", "main")["findings"], [])
 
     def test_fixes_only_what_is_new(self):
         self.branch_from({"old.cu": CONFLICT})

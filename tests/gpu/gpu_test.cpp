@@ -31,6 +31,32 @@ TEST(FindGpu, AcceptsEverySpelling) {
   EXPECT_EQ(find_gpu("h100 pcie").value().product.multiprocessors, 114);
 }
 
+TEST(FindGpu, TellsProductsApartByTheNamesThatDriversReport) {
+  const std::pair<const char*, double> bandwidths[] = {{"NVIDIA A100-SXM4-80GB", 2039},
+                                                       {"NVIDIA A100-PCIE-40GB", 1555},
+                                                       {"NVIDIA A100 80GB PCIe", 1935},
+                                                       {"NVIDIA GB10", 273},
+                                                       {"NVIDIA GH200 480GB", 4000},
+                                                       {"NVIDIA H20", 4000},
+                                                       {"NVIDIA H200", 4800},
+                                                       {"NVIDIA H800", 3350},
+                                                       {"NVIDIA L20", 864},
+                                                       {"NVIDIA TITAN RTX", 672},
+                                                       {"Tesla V100-SXM2-16GB", 900},
+                                                       {"NVIDIA GeForce RTX 4070 Ti SUPER", 672},
+                                                       {"NVIDIA GeForce RTX 3060 Laptop GPU", 336},
+                                                       {"sm_110", 273}};
+  for (const auto& [name, bytes_per_ns] : bandwidths)
+    EXPECT_EQ(find_gpu(name).value().product.bytes_per_ns, bytes_per_ns) << name;
+}
+
+TEST(Products, AreFoundByTheirOwnNamesAndHavePlausibleClocks) {
+  for (const Product& product : all_products()) {
+    EXPECT_EQ(find_gpu(product.name).value().product.name, product.name);
+    EXPECT_NEAR(cycles_per_ns(product), 1.95, 0.8) << product.name;
+  }
+}
+
 TEST(FindGpu, NamesWhatItDoesNotKnow) {
   for (const char* name : {"sm_61", "sm_999", "", "A1000", "banana", "8.60"}) {
     ASSERT_FALSE(find_gpu(name)) << name;

@@ -24,8 +24,12 @@ std::string wording_of(const Finding& finding) {
 
 bool repeats(const Finding& earlier, const Finding& later) {
   if (earlier.witness && later.witness) return true;
-  return later.range.line - earlier.range.line <= kMostLinesApart &&
-         wording_of(earlier) == wording_of(later);
+  const int apart = later.range.line - earlier.range.line;
+  // Each of several barriers may be missing, but steps that rely on a warp's lockstep are one
+  // habit.
+  const bool in_lockstep =
+      apart <= 1 && earlier.remedy == later.remedy && earlier.severity == Severity::Warning;
+  return in_lockstep || (apart <= kMostLinesApart && wording_of(earlier) == wording_of(later));
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ Result<const KernelReport*> chosen_kernel(const Report& report, const std::strin
   std::set<std::string> names;
   for (const KernelReport& kernel : report.kernels) names.insert(template_of(kernel.name));
   if (names.size() == 1) return worst_first(report).front();
-  return Error{fmt::format("name the kernel; found: {}",
+  return Error{fmt::format("say which kernel to vary; found: {}",
                            names.empty() ? "none" : fmt::to_string(fmt::join(names, ", ")))};
 }
 
