@@ -44,6 +44,7 @@ struct Calibration {
   double async_overlap = 9.38;    // for tensor cores, and for memory that a pipeline reads ahead
   double phased_share = 0.647;    // of a block's own work, which its barriers keep from overlapping
   double unphased_share = 0.329;  // the same, where it has no barrier
+  double open_loop_turns = 12;  // where data ends a loop; the range is from 1 to the square of this
   double streaming_spread = 0.0642;  // of the range, where DRAM is the limit
   double other_spread = 0.329;
 };
@@ -52,6 +53,6 @@ BOOST_DESCRIBE_STRUCT(Calibration, (),
                        hbm_latency_ns, gddr_latency_ns, l2_bytes_a_cycle, l2_share, dirty_share,
                        atomic_ns, core_share, tensor_share, lone_warp_cycles, barrier_cycles,
                        pipe_overlap, memory_overlap, latency_overlap, async_overlap, phased_share,
-                       unphased_share, streaming_spread, other_spread))
+                       unphased_share, open_loop_turns, streaming_spread, other_spread))
 
 }  // namespace warpsight

@@ -191,6 +191,11 @@ class Model {
       times[L2] += own.l2_bytes / fitted_.l2_bytes_a_cycle * cycle_ns_;
       times[Dram] += own.dram_bytes / dram_bytes_per_ns();
       times[Atomics] += own.atomic_ns;
+      // Shared memory has no adder for doubles, so each try of the loop uses the FP64 pipe.
+      if (shared && access.kind == AccessKind::Atomic && access.value == ValueKind::Float &&
+          access.bytes == 8)
+        times[Fp64] += own.wavefronts * cycle_ns_ * kWarpSize / fp32_lanes(product_.sm) *
+                       product_.fp32_per_ns / product_.fp64_per_ns / 3;
       if (access.kind != AccessKind::Store) stalls_[access.site] += own.requests * own.latency;
       if (shared && access.kind == AccessKind::Load) shared_load_wavefronts_ += own.wavefronts;
       pipelined_ |= access.channel == Channel::Barrier;

@@ -37,10 +37,11 @@ struct Situation {
     return std::ceil(static_cast<double>(volume(run.launch.block)) / kWarpSize);
   }
   // How often a block runs, over how often it did. The run took both ways of each branch on data,
-  // and left each loop whose end is unknown after three turns; from 1 to 144 are allowed for.
+  // and left each loop whose end is unknown after three turns.
   double likelihood(int block) const {
     const double chance = schedule.rare[block] ? std::pow(luck, 4) : 1;
-    return is_in_open_loop(block) ? chance * std::pow(144, luck) / 3 : chance;
+    return is_in_open_loop(block) ? chance * std::pow(calibration.open_loop_turns, 2 * luck) / 3
+                                  : chance;
   }
   bool is_in_open_loop(int block) const {
     return std::ranges::any_of(open_loops,

@@ -61,7 +61,8 @@ void Progress::show(std::string_view stage, size_t done, size_t total) {
   if (now < next_) return;
   next_ = now + (terminal_ ? kTerminalInterval : kLogInterval);
   shown_ = true;
-  const std::string text = fmt::format("{}: {} of {} files", stage, done, total);
+  const std::string text =
+      fmt::format("{}: {} of {} {}", stage, done, total, stage == "tuning" ? "variants" : "files");
   std::fputs((terminal_ ? kClearLine + text : "warpsight: " + text + "\n").c_str(), stderr);
 }
 

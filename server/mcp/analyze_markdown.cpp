@@ -176,13 +176,13 @@ class Writer {
   void performance() {
     const Node performance = page_["performance"];
     heading("Performance and bottlenecks", "bottlenecks");
-    line("- Occupancy: {} (threshold {}%); times are floors on {}",
+    line("- Occupancy: {} (threshold {}%); times are predicted for {}",
          performance["occupancy"].with_unit("%"), performance["threshold"].raw(),
          performance["gpu"].text());
     for (const Node& kernel : page_["bottlenecks"].items()) {
       line("- {}: {}{}{}", kernel["kernel"].code(), kernel["limits"].joined(),
-           kernel["limits"] && kernel["roofline"] ? "; " : "",
-           kernel["roofline"] ? kernel["roofline"].text() : "");
+           kernel["limits"] && kernel["time"] ? "; " : "",
+           kernel["time"] ? kernel["time"].text() : "");
     }
   }
 

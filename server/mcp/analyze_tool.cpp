@@ -240,6 +240,8 @@ class Analysis {
           [](const LaunchReport& each) { return each.occupancy ? each.occupancy->percent : 100; });
       const std::vector<std::string> limits = limits_of(*kernel, launch);
       Entry entry = Entry().add("kernel", kernel->name).add_if_any("limits", limits);
+      if (const Prediction* longest = longest_prediction(*kernel))
+        entry.add("time", verbose_ ? describe_prediction(*longest) : describe_time(*longest));
       if (const std::optional<Roofline>& roofline = launch.roofline) {
         entry.add("roofline",
                   verbose_ ? describe_roofline(*roofline)
