@@ -31,22 +31,22 @@ struct Calibration {
   double hbm_latency_ns = 433;
   double gddr_latency_ns = 250;
   double l2_bytes_a_cycle = 38.3;  // for each multiprocessor, when all are asking
-  double l2_share = 0.7;           // of its capacity, which keeps data until its next use
-  double dirty_share = 0.26;       // and which may hold what is not yet written back
+  double l2_share = 0.98;          // of its capacity, which keeps data until its next use
+  double dirty_share = 0.27;       // and which may hold what is not yet written back
   double atomic_ns = 0.74;         // between two updates of one sector
   double core_share = 0.95;        // of the peak rates at the boost clock, which kernels sustain
   double tensor_share = 1;
-  double lone_warp_cycles = 2.39;  // between the instructions of a warp that nothing holds up
-  double barrier_cycles = 23.6;
-  double pipe_overlap = 1.86;    // exponents of the norms that join times: 1 adds them up, and
+  double lone_warp_cycles = 2;  // between the instructions of a warp that nothing holds up
+  double barrier_cycles = 24.5;
+  double pipe_overlap = 1.72;    // exponents of the norms that join times: 1 adds them up, and
   double memory_overlap = 2.28;  // a large one takes the longest
-  double latency_overlap = 4;
+  double latency_overlap = 4.5;
   double async_overlap = 9.38;    // for tensor cores, and for memory that a pipeline reads ahead
   double phased_share = 0.647;    // of a block's own work, which its barriers keep from overlapping
-  double unphased_share = 0.329;  // the same, where it has no barrier
-  double open_loop_turns = 12;  // where data ends a loop; the range is from 1 to the square of this
-  double streaming_spread = 0.0642;  // of the range, where DRAM is the limit
-  double other_spread = 0.329;
+  double unphased_share = 0.393;  // the same, where it has no barrier
+  double open_loop_turns = 10.9;  // where data ends a loop; its range is 1 to the square of this
+  double streaming_spread = 0.0561;  // of the range, where DRAM is the limit
+  double other_spread = 0.361;
 };
 BOOST_DESCRIBE_STRUCT(Calibration, (),
                       (launch_ns, block_cycles, blocks_per_ns, hbm_share, gddr_share, crowding,
