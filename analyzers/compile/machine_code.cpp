@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <set>
 #include <sstream>
 
@@ -27,7 +28,7 @@ class KernelListing {
   void add(std::string_view text) {
     if (const size_t at = text.find("\", line ");
         text.find("//## File") != std::string::npos && at != std::string::npos) {
-      line_ = std::atoi(std::string(text.substr(at + 8)).c_str());
+      std::from_chars(text.data() + at + 8, text.data() + text.size(), line_);
     } else if (text.starts_with(".L_") && text.ends_with(':')) {
       labels_[text.substr(0, text.size() - 1)] = steps_.size();
     } else if (text.starts_with('$')) {

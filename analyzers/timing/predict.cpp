@@ -143,11 +143,23 @@ class Model {
     by_site_[site][Bottleneck::Issue] += count / kSchedulers * cycle_ns_;
   }
 
+  // Arithmetic in FP64 is necessary only where the data may be doubles.
+  bool may_move_doubles() const {
+    for (size_t index = 0; index < program_.accesses.size(); ++index) {
+      const MemorySpace space = at_.run.accesses[index].space;
+      if (program_.accesses[index].bytes >= 8 && space != MemorySpace::Shared &&
+          space != MemorySpace::Local)
+        return true;
+    }
+    return false;
+  }
+
   void add_arithmetic() {
     using enum Bottleneck;
     const double fp32_ns = cycle_ns_ * kWarpSize / fp32_lanes(product_.sm);
     const double fp64_ns =
         adjustments_.without_fp64 ? fp32_ns : fp32_ns * product_.fp32_per_ns / product_.fp64_per_ns;
+    const bool needs_fp64 = may_move_doubles();
     const double integer_ns = cycle_ns_ * kWarpSize / kIntegerLanes;
     const double special_ns = cycle_ns_ * kWarpSize / kSpecialLanes;
     const double tensor_ns =
@@ -169,7 +181,8 @@ class Model {
         times[SharedMemory] += runs * issued.shuffles * core.request_cycles * cycle_ns_;
         necessary_[Integer] += full * issued.valued * integer_ns;
         necessary_[Fp32] += full * issued.fp32 * fp32_ns;
-        necessary_[Fp64] += full * issued.fp64 * fp64_ns;
+        necessary_[needs_fp64 ? Fp64 : Fp32] +=
+            full * issued.fp64 * (needs_fp64 ? fp64_ns : fp32_ns);
         necessary_[SpecialFunction] += full * issued.special * special_ns;
         necessary_[Tensor] += runs * issued.tensor_operations * tensor_ns;
         necessary_[Issue] +=

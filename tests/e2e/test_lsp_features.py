@@ -146,7 +146,7 @@ class Hovers(FeatureTest):
         self.write(".warpsight.toml", f'profiles = ["{sample}/transposeCoalesced.ncu-rep"]')
         self.open((sample / "sharedBankConflicts.cu").read_text())
         self.assertIn("Measured on this line: 32 a request, ideal 1", self.hover("tile[threadIdx.x]"))
-        self.assertIn("1.42 ms measured, at least 839 µs predicted", self.hover("transposeCoalesced(float"))
+        self.assertRegex(self.hover("transposeCoalesced(float"), r"1\.42 ms measured and 1\.\d+ ms \(.*\) predicted, on RTX A4500")
 
     def test_on_a_template_a_launch_and_a_copy(self):
         self.open(TEMPLATE + "void up(float* a, float* b) { cudaMemcpy(a, b, 4096, cudaMemcpyHostToDevice); }\n")

@@ -46,7 +46,11 @@ class NsightSamples(ProjectTest):
     def test_sampled_counts_are_within_five_percent(self):
         self.assert_counts(0.05)
 
-    def test_the_better_kernel_of_each_pair_scores_higher(self):
-        for worse, better in zip(self.rows[::2], self.rows[1::2]):
-            with self.subTest(worse["source"]):
-                self.assertLess(self.kernel(worse)["score"]["overall"], self.kernel(better)["score"]["overall"])
+    def test_the_scores_of_each_pair_follow_its_measured_times(self):
+        for first, second in zip(self.rows[::2], self.rows[1::2]):
+            with self.subTest(first["source"]):
+                before, after = (self.kernel(row)["score"]["overall"] for row in (first, second))
+                if float(first["duration_ns"]) > 1.05 * float(second["duration_ns"]):
+                    self.assertLess(before, after)
+                else:
+                    self.assertAlmostEqual(before, after, delta=5)

@@ -136,6 +136,14 @@ class Shapes(ProjectTest):
             "__global__ void k(float* out, const float* views, int n) { " + INDEX + "out[i] = views[i / n * 32]; }\n"
             "int unseen();\nvoid run(float* out, float* views) { int n = unseen(); if (n < 4) k<<<4096, 128>>>(out, views, n); }\n"), [])
 
+    def test_a_stream_that_the_host_budget_did_not_reach_is_not_the_default_one(self):
+        pick = "cudaStream_t pick() {\n  int x = 0;\n" + "  x += 1;\n" * 2000 + "  return at::cuda::getCurrentCUDAStream();\n}\n"
+        source = extension(INDEX + "if (i < n) out[i] = 1;", ROUNDED_UP).replace("at::cuda::getCurrentCUDAStream()", "pick()")
+        self.write("a.cu", source.replace("void run", pick + "void run"))
+        self.write(".warpsight.toml", "[limits]\nhost_steps = 2000\n")
+        self.assertEqual(self.faults(), [])
+        self.assertIn("host_limit", [gap["kind"] for gap in self.check("--fail-on", "never")["kernels"][0]["gaps"]])
+
     def test_a_plain_program_may_use_the_default_stream(self):
         self.write("a.cu", f"__global__ void k(float* out, int n) {{ {INDEX} if (i < n) out[i] = 1; }}\n"
                            f"void run(float* out, int n) {{ k<<<{ROUNDED_UP}>>>(out, n); }}\n")

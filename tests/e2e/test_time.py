@@ -97,6 +97,14 @@ class Predictions(TimeTest):
         self.assertEqual(naive["score"]["grade"], "F")
         self.assertGreater(tiled["score"]["overall"], 2.5 * naive["score"]["overall"])
 
+    def test_fp64_is_necessary_work_only_on_doubles(self):
+        series = COPY.replace("if (i < n) out[i] = in[i];",
+                              "double x = in[i], y = 0; for (int k = 0; k < 64; ++k) y = y * x + k; out[i] = y;")
+        on_floats, on_doubles = (self.kernel(source, "--arch", "RTX 4090")["score"]["overall"]
+                                 for source in (series, series.replace("float", "double")))
+        self.assertLess(on_floats, 25)
+        self.assertGreater(on_doubles, 75)
+
     def test_few_warps_cannot_hide_latency(self):
         starved = self.predicted(COPY, "--launch", "copy<<<524288, 32, 40000>>>(n=16777216)")
         self.assertEqual(starved["bottleneck"], "latency")

@@ -167,7 +167,7 @@ test("the extension in VS Code", { skip: whatIsMissing }, async (t) => {
     await code.screenshot("settings-dark");
     await page.keyboard.press("Control+s");
     await page.getByRole("tab", { name: "blend.cu" }).click();
-    await lens(/^(?!.*launch assumed)score .* coalescing 29%/);
+    await lens(/^(?!.*launch assumed).*score .* coalescing 29%/);
     await page.getByRole("tab", { name: "transpose.cu" }).click();
     await code.run("Notifications: Clear All Notifications");
   });

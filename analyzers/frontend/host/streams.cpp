@@ -40,6 +40,7 @@ void Machine::note_stream(const clang::CUDAKernelCallExpr* call, unsigned first_
   const clang::FunctionDecl* function = (*open)->function;
   const Expr* stream = sizes->getArg(first_size + 3);
   const bool on_default = terms_.value(rvalue(stream)) == 0;
+  if (steps_left_ <= 0) return;  // every value reads as zero from then on
   // What did not compile may have been a guard, and an unseen caller of a hidden function is none.
   const bool unguarded = !sets_device_ && parse_.missing_includes.empty() &&
                          !parse_.error_within(frames_.front()->function->getSourceRange());

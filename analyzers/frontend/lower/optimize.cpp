@@ -446,7 +446,7 @@ class Optimizer {
     if (size <= std::min(limit, room)) return trips;
     left_rolled_ |= array && (asked || trips <= kFewTrips);
     if (asked || (array && trips <= kFewTrips))
-      llvm::addStringMetadataToLoop(&loop, kUnrolledTurns.data(), trips);
+      llvm::addStringMetadataToLoop(&loop, std::string(kUnrolledTurns).c_str(), trips);
     return 0;
   }
 
