@@ -23,5 +23,8 @@ warpsight_archives(dep_sqlite sqlite3)
 warpsight_archives(dep_demangle LLVMDemangle)
 target_include_directories(dep_demangle SYSTEM INTERFACE ${LLVM_ROOT}/include)
 
+warpsight_archives(dep_support LLVMSupport LLVMDemangle z zstd)
+target_include_directories(dep_support SYSTEM INTERFACE ${LLVM_ROOT}/include)
+
 # Debian has no static fmt, and its header-only mode costs every file seconds.
 add_library(dep_fmt STATIC ${CMAKE_CURRENT_LIST_DIR}/fmt.cpp)

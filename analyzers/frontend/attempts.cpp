@@ -72,7 +72,8 @@ bool has_toolkit(const Job& job) {
 }
 
 // Whether a kernel runs a body that we invented. A few instantiations stand for a template.
-bool reaches_stub(Parse& parse) {
+// If `wanted` has any symbols, only those kernels count.
+bool reaches_stub(Parse& parse, const std::vector<std::string>& wanted) {
   constexpr size_t kInstancesTried = 4;
   const auto is_stub = [&](const clang::FunctionDecl* function) {
     // A functor or a cast has no effect of its own to get wrong.
@@ -90,6 +91,9 @@ bool reaches_stub(Parse& parse) {
             parse.file_of(parse.sources().getLocForStartOfFile(parse.sources().getMainFileID()))) {
       return true;  // it will be instantiated later, and may
     }
+    std::erase_if(instances, [&](const clang::FunctionDecl* instance) {
+      return !wanted.empty() && !llvm::is_contained(wanted, symbol_of(instance));
+    });
     instances.resize(std::min(instances.size(), kInstancesTried));
     for (const clang::FunctionDecl* instance : instances) {
       const Result<Reach> reach = reach_from(parse, instance);
@@ -162,7 +166,7 @@ OrGap<std::unique_ptr<Parse>> best_parse(const UnitInput& input, const Target& g
   }
   if (has_toolkit(job)) {
     const bool stubbed =
-        !best->stubs_read.empty() && job.find_calls_of.empty() && reaches_stub(*best);
+        !best->stubs_read.empty() && job.find_calls_of.empty() && reaches_stub(*best, job.to_run);
     if (stubbed || (least > 0 && toolkit_may_help(input, *best)))
       attempt(&ParseSettings::toolkit_headers, stubbed);
   }

@@ -4,6 +4,7 @@
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/Mangle.h>
 #include <clang/AST/RecordLayout.h>
+#include <llvm/ADT/StringSwitch.h>
 
 namespace warpsight {
 namespace {
@@ -26,6 +27,34 @@ void collect_functions(const Parse& parse, const clang::DeclContext* scope,
   }
 }
 
+// The toolkit's, CUTLASS's and PyTorch's structs around the bits of a narrow format.
+NumberType wrapped_type(const clang::CXXRecordDecl& record) {
+  using enum NumberType;
+  return llvm::StringSwitch<NumberType>(record.getName())
+      .Cases({"__half", "half_t", "Half"}, F16)
+      .Cases({"__nv_bfloat16", "bfloat16_t", "BFloat16"}, BF16)
+      .Case("tfloat32_t", TF32)
+      .Cases(
+          {"__nv_fp8_e4m3", "__nv_fp8x2_e4m3", "__nv_fp8x4_e4m3", "float_e4m3_t", "Float8_e4m3fn"},
+          E4M3)
+      .Cases({"__nv_fp8_e5m2", "__nv_fp8x2_e5m2", "__nv_fp8x4_e5m2", "float_e5m2_t", "Float8_e5m2"},
+             E5M2)
+      .Default(Unknown);
+}
+
+NumberType number_type(const clang::ASTContext& context, const Scalar& scalar) {
+  using enum NumberType;
+  const clang::QualType type = scalar.type;
+  const auto bits = static_cast<int>(8 * size_of(context, type));
+  if (scalar.number != Unknown) return scalar.number;
+  if (type->isPointerType() || type->isReferenceType()) return Pointer;
+  if (type->isBooleanType()) return Bool;
+  if (type->isIntegralOrEnumerationType())
+    return integer_type(bits, type->isSignedIntegerOrEnumerationType());
+  if (!type->isRealFloatingType()) return Unknown;
+  return type->isBFloat16Type() ? BF16 : bits == 16 ? F16 : bits == 32 ? F32 : F64;
+}
+
 void collect_scalars(const clang::ASTContext& context, const Scalar& whole,
                      std::vector<Scalar>& found) {
   const clang::QualType type = whole.type;
@@ -44,11 +73,14 @@ void collect_scalars(const clang::ASTContext& context, const Scalar& whole,
     }
   } else if (const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl()) {
     record = record->getDefinition();
+    const NumberType number =
+        whole.number == NumberType::Unknown ? wrapped_type(*record) : whole.number;
     for (const clang::CXXBaseSpecifier& base : record->bases()) {
       const clang::CXXRecordDecl* parent = base.getType()->getAsCXXRecordDecl();
       if (base.isVirtual() || !parent) continue;
       const auto offset = context.getASTRecordLayout(record).getBaseClassOffset(parent);
-      collect_scalars(context, {whole.path, whole.offset + offset.getQuantity(), base.getType()},
+      collect_scalars(context,
+                      {whole.path, whole.offset + offset.getQuantity(), base.getType(), number},
                       found);
     }
     llvm::DenseMap<const clang::ValueDecl*, clang::FieldDecl*> captures;
@@ -63,7 +95,7 @@ void collect_scalars(const clang::ASTContext& context, const Scalar& whole,
       }
       collect_scalars(context,
                       {name.empty() ? whole.path : whole.path + "." + name,
-                       whole.offset + offset_of(context, field), field->getType()},
+                       whole.offset + offset_of(context, field), field->getType(), number},
                       found);
       if (record->isUnion()) break;
     }
@@ -148,6 +180,20 @@ std::vector<Scalar> scalars_of(const clang::ASTContext& context, clang::QualType
   return found;
 }
 
+ElementLayout layout_of(const clang::ASTContext& context, clang::QualType type) {
+  if (type.isNull() || size_of(context, type = context.getBaseElementType(type)) == 0) return {};
+  ElementLayout layout{size_of(context, type), {}};
+  for (const Scalar& scalar : scalars_of(context, type)) {
+    const NumberType number = number_type(context, scalar);
+    for (int64_t at = 0; at < size_of(context, scalar.type); at += bytes_of(number))
+      layout.members.push_back({scalar.offset + at, number});
+  }
+  if (layout.members.empty()) return {};
+  const NumberType first = layout.members.front().type;
+  const auto alike = std::ranges::count(layout.members, first, &ElementLayout::Member::type);
+  return alike * bytes_of(first) == layout.bytes ? ElementLayout::of(first) : layout;
+}
+
 int64_t parameter_address(const clang::FunctionDecl* kernel, unsigned parameter) {
   int64_t address = 0;
   for (unsigned i = 0; i < parameter; ++i) {
@@ -163,14 +209,16 @@ std::vector<ParameterField> fields_of(const clang::FunctionDecl* kernel) {
   for (unsigned i = 0; i < kernel->getNumParams(); ++i) {
     const clang::ParmVarDecl* parameter = kernel->getParamDecl(i);
     const int64_t address = parameter_address(kernel, i);
-    for (const auto& [path, offset, type] : scalars_of(context, parameter->getType())) {
+    for (const Scalar& scalar : scalars_of(context, parameter->getType())) {
+      const auto& [path, offset, type, number] = scalar;
       const ValueKind kind = type->isPointerType() || type->isReferenceType() ? ValueKind::Pointer
                              : type->isFloatingType()                         ? ValueKind::Float
                                                                               : ValueKind::Integer;
       fields.push_back({parameter->getNameAsString() + path, static_cast<int>(i), offset,
                         address + offset,
                         static_cast<int>(std::max<int64_t>(size_of(context, type), 1)), kind,
-                        type->isBooleanType()});
+                        type->isBooleanType(), number_type(context, scalar),
+                        layout_of(context, type->getPointeeType())});
     }
   }
   return fields;

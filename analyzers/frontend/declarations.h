@@ -21,10 +21,13 @@ struct Scalar {
   std::string path;  // ".size[2]"
   int64_t offset = 0;
   clang::QualType type;
+  NumberType number = NumberType::Unknown;  // of the struct that it is the bits of, as in a __half
 };
 
 // At most a few hundred. Of a union, its largest member.
 std::vector<Scalar> scalars_of(const clang::ASTContext& context, clang::QualType type);
+
+ElementLayout layout_of(const clang::ASTContext& context, clang::QualType type);
 
 // 0 where the type is incomplete or broken.
 int64_t size_of(const clang::ASTContext& context, clang::QualType type);

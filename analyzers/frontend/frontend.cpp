@@ -46,15 +46,15 @@ LaunchSite site_of(const ExternalCall& call, const clang::FunctionDecl* kernel, 
 class ClangUnit : public ParsedUnit {
  public:
   ClangUnit(const UnitInput& input, const Target& gpu, std::unique_ptr<Parse> parse)
-      : job_(input.job), parse_(std::move(parse)) {
+      : job_(input.job), gpu_(gpu), parse_(std::move(parse)) {
     const Job& job = input.job;
     HostResults host = run_host_code(*parse_, job, gpu, contents_.terms);
-    std::unique_ptr<Parse> host_pass;
+
     if (parse_->hides_launch) {
       ParseSettings settings = parse_->settings();
       settings.host_pass = true;
-      host_pass = input.preambles.parse(job_, input.files, std::move(settings));
-      host = run_host_code(*host_pass, job, gpu, contents_.terms);
+      host_pass_ = input.preambles.parse(job_, input.files, std::move(settings));
+      host = run_host_code(*host_pass_, job, gpu, contents_.terms);
       instantiate_for(host, input);
     }
     for (HostLaunch& launch : host.launches)
@@ -73,15 +73,21 @@ class ClangUnit : public ParsedUnit {
 
   UnitContents& contents() override { return contents_; }
 
-  OrGap<KernelProgram> lower(size_t index) override {
-    const Kernel& kernel = kernels_[index];
-    OrGap<KernelProgram> program =
-        kernel.declaration ? lower_kernel(*parse_, kernel.declaration) : kernel.problem;
-    if (program) return program;
-    Gap gap = program.error();
-    gap.range = contents_.kernels[index].range;
-    if (gap.kind != GapKind::CompileError || parse_->missing_includes.empty()) return gap;
-    return missing_include_gap(gap.range, gap.message + "; ");
+  OrGap<KernelProgram> lower(size_t index) override { return lower(index, false); }
+  OrGap<KernelProgram> lower_to_run(size_t index) override { return lower(index, true); }
+
+  std::vector<LaunchSite> launches_to_run(size_t index, bool from_wrappers) override {
+    auto& found = launches_to_run_[from_wrappers];
+    if (!found) {
+      found.emplace();
+      const auto purpose = from_wrappers ? HostPurpose::RunWrappers : HostPurpose::Run;
+      for (HostLaunch& launch :
+           run_host_code(host_pass_ ? *host_pass_ : *parse_, job_, gpu_, contents_.terms, purpose)
+               .launches) {
+        (*found)[symbol_of(launch.kernel)].push_back(std::move(launch.site));
+      }
+    }
+    return (*found)[contents_.kernels[index].symbol];
   }
 
   std::optional<std::string> recipe(size_t index) override {
@@ -94,6 +100,17 @@ class ClangUnit : public ParsedUnit {
   const Landmarks& landmarks() const override { return recipes_->landmarks(); }
 
  private:
+  OrGap<KernelProgram> lower(size_t index, bool computes) {
+    const Kernel& kernel = kernels_[index];
+    OrGap<KernelProgram> program =
+        kernel.declaration ? lower_kernel(*parse_, kernel.declaration, computes) : kernel.problem;
+    if (program) return program;
+    Gap gap = program.error();
+    gap.range = contents_.kernels[index].range;
+    if (gap.kind != GapKind::CompileError || parse_->missing_includes.empty()) return gap;
+    return missing_include_gap(gap.range, gap.message + "; ");
+  }
+
   Gap missing_include_gap(SourceRange range, const std::string& lead) {
     if (header_remedy_.empty()) header_remedy_ = missing_header_remedy(*parse_);
     Gap gap = make_gap(GapKind::MissingInclude, std::move(range),
@@ -266,7 +283,10 @@ class ClangUnit : public ParsedUnit {
   }
 
   const Job& job_;
+  Target gpu_;
   std::unique_ptr<Parse> parse_;
+  std::unique_ptr<Parse> host_pass_;  // where the device pass hides launches
+  std::array<std::optional<std::map<std::string, std::vector<LaunchSite>>>, 2> launches_to_run_;
   std::optional<Recipes> recipes_;
   UnitContents contents_;
   std::vector<Kernel> kernels_;  // parallel to contents_.kernels

@@ -60,6 +60,11 @@ class ParsedUnit {
   // only here, so a kernel that is never asked for costs nothing.
   [[nodiscard]] virtual OrGap<KernelProgram> lower(size_t kernel) = 0;
 
+  // The same with every value computed, and the launches that it may be run under, the likeliest
+  // first. Their sizes are symbols where they can be.
+  [[nodiscard]] virtual OrGap<KernelProgram> lower_to_run(size_t kernel) = 0;
+  virtual std::vector<LaunchSite> launches_to_run(size_t kernel, bool from_wrappers) = 0;
+
   // Kernels with equal recipes, in any two units, have the same program, except that its positions
   // move with the landmarks before them. Only sound kernels of a job with unsaved text have one.
   virtual std::optional<std::string> recipe(size_t kernel) = 0;

@@ -48,6 +48,8 @@ enum class Op : uint8_t {
   Barrier,
   Sync,
   Exit,
+  Evaluate,
+  Perform,
 };
 
 constexpr bool is_pure(Op op) { return op < Op::Select; }

@@ -95,6 +95,7 @@ enum class FaultKind : uint8_t {
   // Which phase of the barrier `address` the arrival at `site` counts for depends on timing, since
   // nothing puts it after the one at `other_site`.
   UnsettledPhase,
+  Trapped,  // `thread` fails the assertion at `site`, or traps there
 };
 
 enum class Cause : uint8_t {

@@ -39,10 +39,13 @@ struct StatedLaunch {
   // The least and the most that each of these can be, named in the same way.
   std::optional<std::map<std::string, std::array<int64_t, 2>>> ranges;
   std::optional<double> max_time_us;  // a budget for each of its launches
+  std::optional<std::map<std::string, double>> real_arguments;
+  std::optional<std::string> file;  // only the kernels that this file defines
+  std::optional<int> line;          // of its table in the settings
 };
 BOOST_DESCRIBE_STRUCT(StatedLaunch, (),
                       (kernel, origin, grid, block, dynamic_shared_bytes, arguments, ranges,
-                       max_time_us))
+                       max_time_us, real_arguments, file, line))
 
 // What a profile, a build log or nvcc says of a kernel's resources.
 struct StatedResources {
@@ -92,13 +95,16 @@ struct WorkLimits {
   int64_t exhaustive_steps = 1'000'000'000;  // the same under --exhaustive
   int64_t instantiation_work = 1'000'000;    // for all instantiations of one template in a file
   int64_t cache_bytes = int64_t{512} << 20;
-  int64_t host_steps = 2'000'000;    // statements of host code, from each entry point
-  int64_t launches = 32;             // of one kernel that are run; all are judged valid or not
-  int64_t search_steps = 2'000'000;  // warp instructions a launch, to find sizes that break it
+  int64_t host_steps = 2'000'000;        // statements of host code, from each entry point
+  int64_t launches = 32;                 // of one kernel that are run; all are judged valid or not
+  int64_t search_steps = 2'000'000;      // warp instructions a launch, to find sizes that break it
+  int64_t run_steps = 1'000'000'000;     // warp instructions a launch that is run for its results
+  int64_t run_block_steps = 50'000'000;  // the same for one of its blocks
+  int64_t run_bytes = int64_t{128} << 20;  // in one of its buffers, unless that comes from a file
 };
 BOOST_DESCRIBE_STRUCT(WorkLimits, (),
                       (source_bytes, steps, exhaustive_steps, instantiation_work, cache_bytes,
-                       host_steps, launches, search_steps))
+                       host_steps, launches, search_steps, run_steps, run_block_steps, run_bytes))
 
 struct Thresholds {
   int occupancy = 75;  // percent
@@ -132,6 +138,10 @@ struct Job {
   // identifiers, as FileReport::external_calls.
   std::vector<std::string> find_calls_of;
   std::vector<ExternalCall> callers;  // what such jobs found in other files
+
+  // If not empty, analyse no kernel: only make those with these symbols ready to be run, as
+  // FileReport::runnables.
+  std::vector<std::string> to_run;
 
   bool verify_fixes = true;  // false: offer none, which saves reparsing
   bool search = true;        // for sizes that break a kernel

@@ -20,9 +20,10 @@ struct Buffer {
   Residence residence = Residence::Unknown;
   Term bytes = 0;
   SourceRange allocation;
-  std::optional<SourceRange> freed_at;       // on every way to the launch
-  bool fresh = false;                        // nothing can have written it since it was allocated
-  std::map<uint64_t, uint64_t> tensor_maps;  // their first words, by address
+  std::optional<SourceRange> freed_at;        // on every way to the launch
+  bool fresh = false;                         // nothing can have written it since it was allocated
+  std::map<uint64_t, uint64_t> tensor_maps;   // their first words, by address
+  std::map<uint64_t, Term> tensor_map_words;  // all of them, for a run with real values
 };
 
 enum class HostFaultKind : uint8_t {
@@ -99,7 +100,10 @@ inline std::vector<Term*> terms_of(LaunchSite& site) {
                                      std::span(site.arguments), std::span(site.conditions)}) {
     for (Term& term : list) places.push_back(&term);
   }
-  for (auto& [region, buffer] : site.buffers) places.push_back(&buffer.bytes);
+  for (auto& [region, buffer] : site.buffers) {
+    places.push_back(&buffer.bytes);
+    for (auto& [address, word] : buffer.tensor_map_words) places.push_back(&word);
+  }
   return places;
 }
 

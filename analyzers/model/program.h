@@ -15,6 +15,7 @@
 #include "analyzers/model/basics.h"
 #include "analyzers/model/gap.h"
 #include "analyzers/model/operation.h"
+#include "analyzers/model/routine.h"
 
 namespace warpsight {
 
@@ -69,6 +70,8 @@ enum class Gathering : uint8_t { OnePlace, WholeWarps, AnyLanes };
 //   Barrier   the block's threads meet, in the Gathering imm
 //   Sync      the Operation imm, by lanes where c holds, if there is a c
 //   Exit      the lanes where a holds leave the kernel
+//   Evaluate  dst = routines[imm] of the operands; this and the next only where values are computed
+//   Perform   the same, but it has an effect, or its place among such instructions matters
 struct Instruction {
   Op op = Op::Copy;
   uint8_t bits = 64;
@@ -80,7 +83,7 @@ struct Instruction {
   Reg a = 0;
   Reg b = 0;
   Reg c = 0;
-  Reg d = 0;  // only Access and Sync have these two
+  Reg d = 0;  // only Access, Sync and Perform have these two
   Reg e = 0;
   int site = 0;
   int object = kNone;  // what Read, Write and Clobber address, where that is certain
@@ -113,6 +116,7 @@ struct MemoryObject {
   int64_t element_bytes = 1;
   // Every use, if none depends on how rows are laid out, as a pointer into one would.
   std::optional<std::vector<Subscript>> subscripts;
+  ElementLayout layout;  // of a variable in global or constant memory
 };
 
 struct MemoryAccess {
@@ -195,6 +199,8 @@ struct ParameterField {
   int bytes = 0;
   ValueKind kind = ValueKind::Integer;
   bool is_bool = false;
+  NumberType type = NumberType::Unknown;
+  ElementLayout pointee;
 };
 
 // An expression that float operands and double literals drag into double precision.
@@ -221,6 +227,8 @@ struct KernelProgram {
   std::vector<MemoryObject> objects;
   std::vector<ParameterField> fields;
   std::vector<Promotion> promotions;
+  std::vector<Routine> routines;
+  bool computes = false;  // every value is real, and nothing is left out that a GPU would run
 
   int64_t static_shared_bytes = 0;
   int64_t dynamic_shared_offset = 0;

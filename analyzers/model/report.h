@@ -268,6 +268,8 @@ struct FileReport {
   // Where the job's target is only a default: the one that the code needs instead, and why.
   std::string needed_arch;
   std::string needed_for;
+
+  std::vector<std::string> runnables;  // each a packed Runnable, and not part of the JSON
 };
 BOOST_DESCRIBE_STRUCT(FileReport, (),
                       (file, errors, missing_includes, dependencies, used_toolkit, kernels,

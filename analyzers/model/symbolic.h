@@ -35,11 +35,23 @@ struct Symbol {
   std::string parameter_of;  // the host function that takes it, if it comes from callers unseen
   bool provisional = false;  // the name yields to that of the first variable to hold it
   bool is_input = false;     // a caller is free to choose it, as it is not a call's result
+  // Where it stands for a size that the source fixes, so that a smaller one can be run: that size.
+  std::optional<uint64_t> written_as;
+  bool is_local = false;  // and the size is a function's own, which no kernel can have built in
 };
 
 class Terms {
  public:
+  struct Table {
+    std::vector<TermNode> nodes;
+    std::vector<Symbol> symbols;
+    std::vector<Term> index;
+  };
+
   Terms() : nodes_(1) {}
+  explicit Terms(const Table& table)
+      : nodes_(table.nodes), symbols_(table.symbols), index_(table.index) {}
+  Table table() const { return {nodes_, symbols_, index_}; }
 
   Term constant(uint64_t value, int bits);
   Term symbol(Symbol symbol, int bits);

@@ -17,6 +17,7 @@ void check_bank_conflict(const KernelFacts& kernel, Findings& findings);
 void check_deadlock(const KernelFacts& kernel, Findings& findings);
 void check_divergent_barrier(const KernelFacts& kernel, Findings& findings);
 void check_double_precision(const KernelFacts& kernel, Findings& findings);
+void check_failed_assertion(const KernelFacts& kernel, Findings& findings);
 void check_global_race(const KernelFacts& kernel, Findings& findings);
 void check_host_pointer(const KernelFacts& kernel, Findings& findings);
 void check_index_overflow(const KernelFacts& kernel, Findings& findings);

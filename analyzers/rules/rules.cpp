@@ -42,6 +42,8 @@ constexpr Rule kRules[] = {
      check_double_precision,
      "A literal drags float arithmetic into double precision",
      {.measure = FixTerms::Measure::Fp64}},
+    {"failed-assertion", true, Kernel, check_failed_assertion,
+     "An assertion fails when the kernel is run on real data"},
     {"global-race", true, Kernel, check_global_race,
      "Two threads use global memory with nothing to order them"},
     {"host-pointer", true, Memory, check_host_pointer, "A kernel is given ordinary host memory"},
@@ -129,9 +131,9 @@ std::vector<Finding> check_launch(const KernelFacts& kernel) {
 
 std::vector<Finding> check_faults(const KernelFacts& kernel) {
   Findings findings;
-  for (const auto check : {check_deadlock, check_divergent_barrier, check_global_race,
-                           check_index_overflow, check_misaligned_access, check_out_of_bounds,
-                           check_shared_race, check_uninitialized_read}) {
+  for (const auto check : {check_deadlock, check_divergent_barrier, check_failed_assertion,
+                           check_global_race, check_index_overflow, check_misaligned_access,
+                           check_out_of_bounds, check_shared_race, check_uninitialized_read}) {
     apply(*std::ranges::find(kRules, check, &Rule::check), kernel, findings);
   }
   return findings;

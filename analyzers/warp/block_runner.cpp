@@ -5,10 +5,14 @@ namespace {
 
 // How often polls may all fail, with no barrier changing, before they count as waits for good.
 constexpr int kMostFailedPolls = 4;
+constexpr int64_t kMostClusterBlocks = 16;
+// With real values a warp may spin on a flag, so it makes way for the others after this many steps.
+constexpr int64_t kTurnSteps = 20'000;
 
 template <class Kind>
-std::optional<Kind> listener_if(bool wanted, const Observatory& at) {
-  return wanted ? std::optional<Kind>(std::in_place, at) : std::nullopt;
+std::optional<Kind> listener_if(bool wanted, const RunDetail& detail, const Observatory& at) {
+  return wanted && detail.every_warp && detail.listens ? std::optional<Kind>(std::in_place, at)
+                                                       : std::nullopt;
 }
 
 template <class Kind>
@@ -33,6 +37,14 @@ RunDetail settled(RunDetail detail, const KernelPlan& plan, const ConcreteLaunch
 
 }  // namespace
 
+void settle_cluster(const KernelPlan& plan, ConcreteLaunch& launch) {
+  const Dim3& cluster = launch.cluster;
+  bool valid = volume(cluster) >= 1 && volume(cluster) <= kMostClusterBlocks;
+  for (int axis = 0; valid && axis < 3; ++axis) valid = launch.grid[axis] % cluster[axis] == 0;
+  if (!valid || !plan.uses_cluster) launch.cluster = {1, 1, 1};
+  launch.cluster_known &= valid;
+}
+
 void Tally::add(const Tally& other, double weight) {
   for (size_t i = 0; i < accesses.size(); ++i) accesses[i].add(other.accesses[i], weight);
   for (size_t i = 0; i < blocks.size(); ++i) {
@@ -56,14 +68,17 @@ BlockRunner::BlockRunner(const KernelPlan& plan, const RunDetail& detail, Launch
       barriers_(at_),
       costs_(at_),
       bounds_(at_),
-      shared_races_(listener_if<SharedRaceListener>(plan.uses_shared && detail_.every_warp, at_)),
-      global_races_(listener_if<GlobalRaceListener>(
-          plan.global_granule_bytes != 0 && detail_.every_warp, at_)),
-      unwritten_(listener_if<UnwrittenListener>(plan.all_stored_values && detail_.every_warp, at_)),
-      listeners_{&costs_, &bounds_, pointer_to(shared_races_), pointer_to(global_races_),
-                 pointer_to(unwritten_)},
+      shared_races_(listener_if<SharedRaceListener>(plan.uses_shared, detail_, at_)),
+      global_races_(listener_if<GlobalRaceListener>(plan.global_granule_bytes != 0, detail_, at_)),
+      unwritten_(listener_if<UnwrittenListener>(plan.all_stored_values, detail_, at_)),
+      listeners_{detail_.listens ? &costs_ : nullptr, &bounds_, pointer_to(shared_races_),
+                 pointer_to(global_races_), pointer_to(unwritten_)},
       sync_(at_, pointer_to(shared_races_)),
-      interpreter_(at_, {memory_, barriers_, sync_, bounds_, pointer_to(unwritten_), listeners_},
+      values_(detail.computation ? std::optional<ValueUnit>(std::in_place, at_, *detail.computation)
+                                 : std::nullopt),
+      interpreter_(at_,
+                   {memory_, barriers_, sync_, bounds_, pointer_to(unwritten_), listeners_,
+                    pointer_to(values_), detail.listens},
                    detail_.loops),
       uncounted_(*plan.program) {
   std::erase(listeners_, nullptr);
@@ -86,7 +101,7 @@ BlockRunner::BlockRunner(const KernelPlan& plan, const RunDetail& detail, Launch
   whole_warps_ = warps_.size();
 
   // Where none ever waits, each warp runs to its end, so all can use the same registers.
-  const size_t files = plan.has_barrier || plan.has_counted ? warps_.size() : 1;
+  const size_t files = plan.has_barrier || plan.has_counted || values_ ? warps_.size() : 1;
   registers_.resize(files * plan.registers);
   for (size_t i = 0; i < warps_.size(); ++i) {
     warps_[i].registers = std::span(registers_).subspan(i % files * plan.registers, plan.registers);
@@ -116,6 +131,7 @@ void BlockRunner::start(const Dim3& block, Tally& tally) {
   ordering_.start();
   if (!detail_.every_warp) ordering_.lose();
   memory_.start();
+  if (values_) values_->start_cluster();
   barriers_.start();
   sync_.start();
   interpreter_.start_cluster();
@@ -124,7 +140,7 @@ void BlockRunner::start(const Dim3& block, Tally& tally) {
   ++phase_;
   for (Warp& warp : warps_) {
     warp.lanes = ordering_.live(warp.id);
-    warp.tally = faults_.block(warp.rank) == block ? &tally : &uncounted_;
+    warp.tally = faults_.block(warp.rank) == block || values_ ? &tally : &uncounted_;
     warp.phase = phase_;
     interpreter_.start(warp);
   }
@@ -143,13 +159,15 @@ bool BlockRunner::schedule(int64_t step_limit) {
   for (int64_t changes = barriers_.changes();;) {
     bool whole = true;
     bool moved = false;
-    for (Warp& warp : warps_) {
+    for (size_t i = 0; i < warps_.size(); ++i) {
+      Warp& warp = warps_[detail_.backwards ? warps_.size() - 1 - i : i];
       if (warp.halt == Halt::AtBarrier || warp.finished()) continue;
       const auto place = [&] { return std::tuple(facts_.steps, warp.next_instruction, warp.halt); };
       const auto before = place();
+      const int64_t turn = values_ ? kTurnSteps : detail_.warp_steps;
       whole &= interpreter_.run(
-          warp, detail_.warp_steps == 0 ? step_limit
-                                        : std::min(step_limit, facts_.steps + detail_.warp_steps));
+                   warp, turn == 0 ? step_limit : std::min(step_limit, facts_.steps + turn)) ||
+               (values_ && facts_.steps <= step_limit);
       if (!whole && detail_.warp_steps == 0) return false;
       moved |= place() != before;
     }
@@ -160,6 +178,18 @@ bool BlockRunner::schedule(int64_t step_limit) {
     if (std::exchange(changes, barriers_.changes()) != barriers_.changes()) failed_polls = 0;
     if (!moved) end_stall(failed_polls);
   }
+}
+
+int BlockRunner::running_site() const {
+  const KernelProgram& program = *plan_.program;
+  for (const Warp& warp : warps_) {
+    if (warp.halt != Halt::None || warp.open_loops.empty()) continue;
+    const Loop& loop = program.loops[warp.open_loops.back()];
+    for (int block = loop.latch; block >= loop.header; --block) {
+      if (program.blocks[block].branch_site != 0) return program.blocks[block].branch_site;
+    }
+  }
+  return 0;
 }
 
 const Instruction& BlockRunner::awaited(const Warp& warp) const {

@@ -18,7 +18,15 @@ struct RunDetail {
   // If not 0, a warp stops after this many steps between two barriers, and the block with it once
   // the others have had their turn. Counts then mean nothing, but faults are real.
   int64_t warp_steps = 0;
+
+  // These are for a program that computes real values.
+  Computation* computation = nullptr;
+  bool listens = true;  // false: only bounds and barriers are judged, and nothing is counted
+  bool backwards = false;
 };
+
+// Leaves a cluster of one block where the launch's is invalid, or means nothing to the kernel.
+void settle_cluster(const KernelPlan& plan, ConcreteLaunch& launch);
 
 class BlockRunner {
  public:
@@ -34,6 +42,8 @@ class BlockRunner {
   const std::vector<Visits>& visits() const { return interpreter_.visits(); }
   const std::vector<uint8_t>& idle_taints() const { return interpreter_.idle_taints(); }
   const Memory& memory() const { return memory_; }
+  const ValueUnit* values() const { return values_ ? &*values_ : nullptr; }
+  int running_site() const;  // of the loop that some warp is in, after the steps ran out
   bool runs_every_warp() const { return detail_.every_warp; }
   bool wants_values() const;  // only a plan for all stored values can judge what it has seen
   // Whether running it could show a race on global memory.
@@ -65,6 +75,7 @@ class BlockRunner {
   std::optional<UnwrittenListener> unwritten_;
   std::vector<Listener*> listeners_;
   SyncChecker sync_;
+  std::optional<ValueUnit> values_;
   Interpreter interpreter_;
 
   std::vector<Value> registers_;

@@ -13,8 +13,6 @@ constexpr int64_t kBisectSteps = 400'000;
 constexpr int64_t kMostBlocks = 256;
 constexpr int64_t kNeighbourSteps = 10'000;  // a block that takes no more has its neighbours run
 
-constexpr int64_t kMostClusterBlocks = 16;
-
 struct OutOfSteps {};
 
 // Chooses thread blocks to run, and scales their tallies up to the grid.
@@ -303,11 +301,7 @@ bool run_attempts(const KernelPlan& plan, const Effort& effort, LaunchFacts& fac
 
 LaunchFacts evaluate(const KernelPlan& plan, const ConcreteLaunch& launch, const Effort& effort) {
   LaunchFacts facts{.launch = launch};
-  const Dim3& cluster = launch.cluster;
-  bool valid = volume(cluster) >= 1 && volume(cluster) <= kMostClusterBlocks;
-  for (int axis = 0; valid && axis < 3; ++axis) valid = launch.grid[axis] % cluster[axis] == 0;
-  if (!valid || !plan.uses_cluster) facts.launch.cluster = {1, 1, 1};
-  facts.launch.cluster_known &= valid;
+  settle_cluster(plan, facts.launch);
   // The blocks of a cluster cannot be run one at a time.
   const Effort whole{effort.exhaustive, effort.steps * volume(facts.launch.cluster), effort.probe};
   if (!run_attempts(plan, whole, facts)) return facts;

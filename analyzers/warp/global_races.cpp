@@ -10,6 +10,7 @@ constexpr size_t kMostWords = 262'144;    // nor any further request taken
 constexpr int kRequestsAWarp = 32;        // shared among the accesses, though each gets two
 constexpr int64_t kSpanBytesTaken = 256;  // at each end of a bulk copy
 constexpr size_t kMostSuspects = 64;
+constexpr size_t kMostWordsComputed = 4'000'000;  // with real values, nothing else is left out
 
 }  // namespace
 
@@ -31,10 +32,12 @@ GlobalRaceListener::GlobalRaceListener(const Observatory& at)
           region_of(at.facts.launch.arguments[field - program_.fields.begin()].value));
     }
   }
-  turns_taken_ = std::max(2, kRequestsAWarp / 2 / std::max(stores, 1));
+  turns_taken_ =
+      program_.computes ? INT32_MAX : std::max(2, kRequestsAWarp / 2 / std::max(stores, 1));
 }
 
 bool GlobalRaceListener::would_watch(const Dim3& block) const {
+  if (program_.computes) return words_.size() < kMostWordsComputed && runs_.size() < UINT16_MAX;
   const Dim3& cluster = at_.facts.launch.cluster;
   const bool near_first =
       block[0] / cluster[0] + block[1] / cluster[1] + block[2] / cluster[2] <= 1;
@@ -45,6 +48,10 @@ bool GlobalRaceListener::would_watch(const Dim3& block) const {
 void GlobalRaceListener::on_start() {
   suspects_.clear();
   watching_ = would_watch(at_.faults.block(0));
+  if (!watching_ && program_.computes) {
+    at_.faults.gap(GapKind::RaceCheck, 0,
+                   "races on global memory were sought only among the first blocks");
+  }
   if (!watching_) return;
   seen_.insert(at_.faults.block(0));
   Run& run = runs_.emplace_back();
@@ -251,7 +258,7 @@ bool GlobalRaceListener::takes(int index, const Warp& warp, uint64_t address) {
     return false;
   }
   ++turns_[warp.id * program_.accesses.size() + index];
-  return words_.size() < kMostWords;
+  return words_.size() < (program_.computes ? 2 * kMostWordsComputed : kMostWords);
 }
 
 GlobalRaceListener::Mark GlobalRaceListener::mark_of(const Touch& touch, const Warp& warp,

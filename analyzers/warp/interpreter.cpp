@@ -48,7 +48,10 @@ Halt Interpreter::execute(const Instruction& instruction, Warp& warp) {
     case Op::Exit: exit(instruction, warp); break;
     case Op::Write:
       if (parts_.unwritten) parts_.unwritten->carry(instruction, warp);
-      [[fallthrough]];
+      parts_.values ? parts_.values->storage().write(instruction, warp)
+                    : parts_.memory.write(instruction, warp);
+      break;
+    case Op::Perform: parts_.values->perform(instruction, warp); break;
     case Op::Increase:
     case Op::Clobber: parts_.memory.write(instruction, warp); break;
     default: evaluate(instruction, warp);
@@ -155,15 +158,18 @@ void Interpreter::evaluate(const Instruction& instruction, Warp& warp) {
   };
   switch (instruction.op) {
     case Op::Special: return read_special(instruction, warp, out);
+    case Op::Evaluate: return parts_.values->evaluate(instruction, warp, out);
     case Op::Region:
       std::ranges::transform(a.lanes, out.lanes.begin(), region_of);
       return out.reset(a.known, a.taint & kData);
     case Op::Read:
-      parts_.memory.read(instruction, warp, out);
+      parts_.values ? parts_.values->storage().read(instruction, warp, out)
+                    : parts_.memory.read(instruction, warp, out);
       if (parts_.unwritten) parts_.unwritten->mark(instruction, warp, out);
       return;
     case Op::Shuffle: {
       shuffle(static_cast<ShuffleMode>(instruction.imm), a, b, c, warp.active, out);
+      if (parts_.values) out.known = kAllLanes;
       // A broadcast makes lanes agree even on what is unknown.
       const bool broadcast = static_cast<ShuffleMode>(instruction.imm) == ShuffleMode::Index &&
                              b.is_uniform(warp.active) && c.lanes[0] >> 8 == 0;
@@ -182,6 +188,7 @@ void Interpreter::evaluate(const Instruction& instruction, Warp& warp) {
       return out.reset((warp.active & (~a.known | warp.doubts.maybe)) == 0 ? b.known : 0,
                        a.taint | b.taint);
     case Op::Unknown:
+      if (parts_.values) parts_.values->refuse(instruction);
       // Warps that mix the same inputs get the same results.
       for (uint64_t lane = 0, key = instruction.a == 0
                                         ? static_cast<uint64_t>(warp.index) * kWarpSize
@@ -196,6 +203,7 @@ void Interpreter::evaluate(const Instruction& instruction, Warp& warp) {
       if (std::has_single_bit(warp.active)) agree_on_data(0);
       return;
     case Op::Opaque:
+      if (parts_.values) parts_.values->refuse(instruction);
       compute(instruction, a, b, c, out);
       if (a.is_uniform(warp.active) && b.is_uniform(warp.active) && c.is_uniform(warp.active))
         agree_on_data(out.taint);
@@ -205,7 +213,8 @@ void Interpreter::evaluate(const Instruction& instruction, Warp& warp) {
     case Op::Mul:
     case Op::Shl:
       compute(instruction, a, b, c, out);
-      if (instruction.bits == 32) parts_.bounds.check_overflow(instruction, warp, out);
+      if (instruction.bits == 32 && parts_.checks_overflow)
+        parts_.bounds.check_overflow(instruction, warp, out);
       return;
     default: return compute(instruction, a, b, c, out);
   }

@@ -8,6 +8,7 @@
 #include "analyzers/warp/bounds.h"
 #include "analyzers/warp/sync_checker.h"
 #include "analyzers/warp/unwritten.h"
+#include "analyzers/warp/value_unit.h"
 
 namespace warpsight {
 
@@ -27,6 +28,8 @@ class Interpreter {
     BoundsListener& bounds;
     UnwrittenListener* unwritten;  // may be null
     const std::vector<Listener*>& listeners;
+    ValueUnit* values;  // null unless the program computes real values
+    bool checks_overflow;
   };
 
   Interpreter(const Observatory& at, const Parts& parts, const LoopSampling& sampling);

@@ -9,7 +9,7 @@ namespace {
 bool changes_memory(Op op) { return op == Op::Write || op == Op::Increase || op == Op::Clobber; }
 
 bool always_runs(const Instruction& step) {
-  return has_effect(step) || step.op == Op::Sync || step.op == Op::Exit;
+  return has_effect(step) || step.op == Op::Sync || step.op == Op::Exit || step.op == Op::Perform;
 }
 
 class Planner {
@@ -21,7 +21,7 @@ class Planner {
         needed_(program.registers),
         carried_(program.objects.size()) {
     plan_.program = &program;
-    plan_.all_stored_values = all_stored_values;
+    plan_.all_stored_values = all_stored_values || program.computes;
     plan_.knows_stored.resize(program.accesses.size());
     for (const Block& block : program.blocks) {
       for (const Instruction& instruction : block.code) {
@@ -59,12 +59,13 @@ class Planner {
   }
 
   bool is_carried(const Instruction& write) const {
+    if (program_.computes) return write.op == Op::Write;
     if (write.object == kNone) return plan_.carries_shared || plan_.carries_local;
     return carries_anything_ || carried_[write.object];
   }
 
   void note_read(const Instruction& read) {
-    if (read.object == kGlobalMemory) return;
+    if (read.object == kGlobalMemory || program_.computes) return;
     if (read.object == kNone) {
       carries_anything_ = true;
     } else {

@@ -68,11 +68,15 @@ class Chooser {
     assign_preferences();
     for (Unknown& unknown : unknowns_) {
       const auto kind = input_kind(unknown);
-      if (!kind || kind == ShapeInput::Kind::Flag) continue;
       const auto pinned = wish.pinned.find(unknown.term);
-      unknown.preferred = pinned != wish.pinned.end()      ? pinned->second
-                          : kind == ShapeInput::Kind::Size ? wish.size
-                                                           : wish.other;
+      if (!kind || kind == ShapeInput::Kind::Flag) {
+        if (pinned != wish.pinned.end()) value(unknown.term) = pinned->second;
+        continue;
+      }
+      unknown.preferred = pinned != wish.pinned.end()             ? pinned->second
+                          : wish.preferred.contains(unknown.term) ? wish.preferred.at(unknown.term)
+                          : kind == ShapeInput::Kind::Size        ? wish.size
+                                                                  : wish.other;
       // A 32-bit size cannot be what only a 64-bit one can.
       unknown.preferred = std::min(unknown.preferred, low_bits(terms_.bits(unknown.term) - 2) + 1);
       value(unknown.term) = unknown.preferred;
@@ -80,6 +84,7 @@ class Chooser {
     for (int pass = 0; pass < 3 && improve();) ++pass;
     Shape shape{.accepted = penalty() == 0};
     for (const Unknown& unknown : unknowns_) {
+      shape.values[unknown.term] = value(unknown.term);
       if (const auto kind = input_kind(unknown))
         shape.inputs.push_back({unknown.term, *kind, value(unknown.term)});
     }
@@ -443,6 +448,15 @@ ConcreteLaunch choose_stand_ins(const KernelPlan& plan, const LaunchSite& site, 
 Shape choose_shape(const KernelPlan& plan, const LaunchSite& site, const Terms& terms,
                    const Wish& wish) {
   return Chooser(plan, site, terms, wish.set).choose(wish);
+}
+
+void settle_unknowns(LaunchSite& site, const std::unordered_map<Term, Term>& values, Terms& terms) {
+  if (values.empty()) return;
+  const std::vector<Term*> places = terms_of(site);
+  std::vector<Term> roots(places.size());
+  std::ranges::transform(places, roots.begin(), [](const Term* place) { return *place; });
+  terms.substitute(roots, values);
+  for (size_t i = 0; i < places.size(); ++i) *places[i] = roots[i];
 }
 
 void complete_site(const KernelPlan& plan, LaunchSite& site, Terms& terms) {

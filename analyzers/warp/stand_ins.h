@@ -23,8 +23,9 @@ struct Wish {
   uint64_t other = 0;  // for other numbers, such as strides
   int set = 0;         // of stand-ins, for flags
   std::map<Term, uint64_t> pinned;
-  bool past_limits = false;  // the launch need not be valid
-  bool any_unknown = false;  // those that are not inputs are treated as if they were
+  bool past_limits = false;            // the launch need not be valid
+  bool any_unknown = false;            // those that are not inputs are treated as if they were
+  std::map<Term, uint64_t> preferred;  // in place of `size` and `other`
 };
 
 // An unknown that a caller chooses, and that the kernel's launch or addresses depend on.
@@ -39,11 +40,15 @@ struct ShapeInput {
 
 struct Shape {
   std::vector<ShapeInput> inputs;
-  bool accepted = false;  // by the host's checks, and by the GPU
+  bool accepted = false;            // by the host's checks, and by the GPU
+  std::map<Term, uint64_t> values;  // of every unknown
 };
 
 Shape choose_shape(const KernelPlan& plan, const LaunchSite& site, const Terms& terms,
                    const Wish& wish);
+
+// Gives unknowns of the host code their values throughout a launch, its buffers' sizes included.
+void settle_unknowns(LaunchSite& site, const std::unordered_map<Term, Term>& values, Terms& terms);
 
 // Gives every size and argument that `site` lacks a term: a symbol, or a buffer of its own.
 void complete_site(const KernelPlan& plan, LaunchSite& site, Terms& terms);

@@ -1,5 +1,7 @@
 #include "analyzers/warp/value.h"
 
+#include "analyzers/gpu/vectorised.h"
+
 namespace warpsight {
 namespace {
 
@@ -43,27 +45,22 @@ bool keeps_overflow(Op op) { return op <= Op::Mul || op == Op::Shl || op == Op::
 
 }  // namespace
 
-// These three are cloned so that one program uses the wider vectors where the processor has them.
-[[gnu::target_clones("avx2", "default")]] static LaneMask find_outside(const uint64_t* lanes,
-                                                                       uint64_t start,
-                                                                       uint64_t last) {
+WARPSIGHT_VECTORISED LaneMask find_outside(const uint64_t* lanes, uint64_t start, uint64_t last) {
   uint64_t mask = 0;
 #pragma clang loop vectorize(enable) unroll(disable)
   for (uint64_t lane = 0; lane < 32; ++lane) mask |= uint64_t{lanes[lane] - start > last} << lane;
   return static_cast<LaneMask>(mask);
 }
 
-[[gnu::target_clones("avx2", "default")]] static uint64_t unite_bits(const uint64_t* lanes) {
+WARPSIGHT_VECTORISED uint64_t unite_bits(const uint64_t* lanes) {
   uint64_t bits = 0;
   for (int lane = 0; lane < 32; ++lane) bits |= lanes[lane];
   return bits;
 }
 
-[[gnu::target_clones("avx2", "default")]] static void compute_lanes(const Instruction& instruction,
-                                                                    const uint64_t* __restrict a,
-                                                                    const uint64_t* __restrict b,
-                                                                    const uint64_t* __restrict c,
-                                                                    uint64_t* __restrict out) {
+WARPSIGHT_VECTORISED void compute_lanes(const Instruction& instruction,
+                                        const uint64_t* __restrict a, const uint64_t* __restrict b,
+                                        const uint64_t* __restrict c, uint64_t* __restrict out) {
   const int bits = instruction.bits;
   switch (instruction.op) {
 #define WARPSIGHT_CASE(name) \

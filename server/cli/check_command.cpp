@@ -16,14 +16,14 @@ namespace {
 // Each round takes at least one finding away, so this only stops fixes that undo each other.
 constexpr int kMaxFixRounds = 64;
 
-struct Task {
+struct CheckTask {
   ReviewRequest request;
   Settings settings;
   std::optional<std::vector<FindingIdentity>> baseline;
 };
 
-Result<Task> task_of(const CheckOptions& options) {
-  Task task{{options.request, options.archs, options.since}};
+Result<CheckTask> task_of(const CheckOptions& options) {
+  CheckTask task{{options.request, options.archs, options.since, options.results}};
   CheckRequest& request = task.request.check;
   if (request.paths.empty()) request.paths = {"."};
   for (const std::string& text : options.launches) {
@@ -53,7 +53,7 @@ CheckControl showing(Progress& progress) {
   return {.on_progress = std::bind_front(&Progress::show, &progress)};
 }
 
-Result<Gathered> gather_with_progress(const Task& task, JobRunner& runner) {
+Result<Gathered> gather_with_progress(const CheckTask& task, JobRunner& runner) {
   Progress progress;
   Result<Gathered> gathered = gather(task.request, task.settings, runner, showing(progress));
   if (gathered) gathered->baseline = task.baseline;
@@ -65,7 +65,7 @@ Result<Gathered> gather_with_progress(const Task& task, JobRunner& runner) {
 // Under --fix it mends and checks again until nothing more can be mended.
 int run_check(const CheckOptions& options) {
   WorkerPool workers(options.jobs);
-  const Result<Task> task = task_of(options);
+  const Result<CheckTask> task = task_of(options);
   if (!task) return fail(task.error());
   std::FILE* log = options.review.format == "text" ? stdout : stderr;
   for (int round = 0;; ++round) {
@@ -103,7 +103,7 @@ int run_merge(const MergeOptions& options) {
 int run_doctor(CheckOptions options) {
   WorkerPool workers(options.jobs);
   options.request.verify_fixes = false;
-  const Result<Task> task = task_of(options);
+  const Result<CheckTask> task = task_of(options);
   if (!task) return fail(task.error());
   Result<Checker> checker = Checker::plan(task->request.check, task->settings);
   if (!checker) return fail(checker.error());

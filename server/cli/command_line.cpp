@@ -15,7 +15,7 @@ constexpr int kMaxPort = 65535;
 constexpr int64_t kMaxQuantity = 0xFFFFFFFF;
 
 // Runs the chosen command, once all arguments have been accepted.
-using Action = std::function<int()>;
+using Deferred = std::function<int()>;
 
 // An option that takes one value each time, so that a path after it stays a path.
 void add_repeatable(CLI::App& command, const std::string& name, std::vector<std::string>& values,
@@ -109,7 +109,7 @@ void add_review_options(CLI::App& command, ReviewOptions& options) {
   add_verbose(command, options.verbose);
 }
 
-void add_check(CLI::App& app, Action& action) {
+void add_check(CLI::App& app, Deferred& action) {
   const auto options = std::make_shared<CheckOptions>();
   CLI::App& command = *app.add_subcommand("check", "Analyse CUDA sources");
   add_project_options(command, *options);
@@ -119,8 +119,12 @@ void add_check(CLI::App& app, Action& action) {
                  "Replace a kernel's launches: 'NAME<<<(256,256),(32,8)>>>(width=8192)'");
   add_effort_options(command, options->request);
   add_review_options(command, options->review);
-  add_named(command, "--since", options->since, "REF",
-            "Report only what is new since the merge base with this git ref");
+  CLI::Option* since = add_named(command, "--since", options->since, "REF",
+                                 "Report only what is new since the merge base with this git ref");
+  command
+      .add_flag("--results", options->results,
+                "Also compare the results of the kernels that changed")
+      ->needs(since);
   add_named(command, "--shard", options->shard, "I/N",
             "Analyse one of N shares of the files, for merge")
       ->excludes("--write-baseline");
@@ -131,7 +135,7 @@ void add_check(CLI::App& app, Action& action) {
   command.callback([options, &action] { action = [options] { return run_check(*options); }; });
 }
 
-void add_compare(CLI::App& app, Action& action) {
+void add_compare(CLI::App& app, Deferred& action) {
   const auto options = std::make_shared<CompareOptions>();
   CLI::App& command =
       *app.add_subcommand("compare", "Say whether a change made kernels better or worse");
@@ -149,13 +153,36 @@ void add_compare(CLI::App& app, Action& action) {
   add_repeatable(command, "--launch", options->launches, "LAUNCH", "Replace a kernel's launches");
   add_repeatable(command, "--after-launch", options->after_launches, "LAUNCH",
                  "Take the place of --launch for the second version");
+  add_repeatable(command, "--buffer", options->buffers, "PARAMETER=FILE.npy",
+                 "Use this input in place of a made-up one");
   add_effort_options(command, options->request);
   add_choice(command, "--format", options->format, {"text", "json", "markdown"},
              "Form of the output");
   command.callback([options, &action] { action = [options] { return run_compare(*options); }; });
 }
 
-void add_tune(CLI::App& app, Action& action) {
+void add_run(CLI::App& app, Deferred& action) {
+  const auto options = std::make_shared<RunOptions>();
+  CLI::App& command = *app.add_subcommand("run", "Run one launch on the CPU, with every check on");
+  command.add_option("path", options->path, "The file that holds the kernel or its launch")
+      ->required()
+      ->type_name("PATH");
+  add_named(command, "--launch", options->launch, "LAUNCH",
+            "Such as 'scale<<<4,256>>>(n=1000, factor=0.5)'; default the source's own");
+  add_named(command, "--kernel", options->kernel, "NAME",
+            "Needed where there are several, and no --launch");
+  add_repeatable(command, "--buffer", options->buffers, "PARAMETER=FILE.npy",
+                 "Give a pointer or a variable its contents");
+  add_repeatable(command, "--save", options->saves, "PARAMETER=FILE.npy",
+                 "Write its contents to a file afterwards");
+  add_project_options(command, options->request, options->jobs);
+  add_arch(command, options->request.arch);
+  add_effort_options(command, options->request);
+  add_format(command, options->format);
+  command.callback([options, &action] { action = [options] { return run_run(*options); }; });
+}
+
+void add_tune(CLI::App& app, Deferred& action) {
   const auto options = std::make_shared<TuneOptions>();
   CLI::App& command = *app.add_subcommand("tune", "Rank a kernel's variants by predicted time");
   command.add_option("path", options->path, "The file that holds the kernel or its launch")
@@ -176,7 +203,7 @@ void add_tune(CLI::App& app, Action& action) {
   command.callback([options, &action] { action = [options] { return run_tune(*options); }; });
 }
 
-void add_merge(CLI::App& app, Action& action) {
+void add_merge(CLI::App& app, Deferred& action) {
   const auto options = std::make_shared<MergeOptions>();
   CLI::App& command = *app.add_subcommand("merge", "Make one report of all the shards' reports");
   command.add_option("reports", options->reports, "From check --shard I/N --format json")
@@ -186,7 +213,7 @@ void add_merge(CLI::App& app, Action& action) {
   command.callback([options, &action] { action = [options] { return run_merge(*options); }; });
 }
 
-void add_doctor(CLI::App& app, Action& action) {
+void add_doctor(CLI::App& app, Deferred& action) {
   const auto options = std::make_shared<CheckOptions>();
   CLI::App& command = *app.add_subcommand(
       "doctor", "Show what was found, what was not analysed, and what would help");
@@ -196,7 +223,7 @@ void add_doctor(CLI::App& app, Action& action) {
   command.callback([options, &action] { action = [options] { return run_doctor(*options); }; });
 }
 
-void add_occupancy(CLI::App& app, Action& action) {
+void add_occupancy(CLI::App& app, Deferred& action) {
   const auto options = std::make_shared<OccupancyOptions>();
   CLI::App& command = *app.add_subcommand("occupancy", "Compute theoretical occupancy");
   const auto from = [](int64_t low, int64_t high) { return CLI::Range(low, high).description(""); };
@@ -216,14 +243,14 @@ void add_occupancy(CLI::App& app, Action& action) {
   command.callback([options, &action] { action = [options] { return run_occupancy(*options); }; });
 }
 
-void add_explain(CLI::App& app, Action& action) {
+void add_explain(CLI::App& app, Deferred& action) {
   const auto rule = std::make_shared<std::string>();
   CLI::App& command = *app.add_subcommand("explain", "Print a rule's page, or list the rules");
   command.add_option("rule", *rule, "Such as bank-conflict")->type_name("RULE");
   command.callback([rule, &action] { action = [rule] { return run_explain(*rule); }; });
 }
 
-void add_profile(CLI::App& app, Action& action) {
+void add_profile(CLI::App& app, Deferred& action) {
   const auto options = std::make_shared<ProfileOptions>();
   CLI::App& parent = *app.add_subcommand("profile", "Read, compare and keep profilers' results");
   parent.require_subcommand(1);
@@ -255,7 +282,7 @@ void add_profile(CLI::App& app, Action& action) {
   }
 }
 
-void add_names(CLI::App& app, Action& action) {
+void add_names(CLI::App& app, Deferred& action) {
   const auto options = std::make_shared<NamesOptions>();
   CLI::App& command = *app.add_subcommand("names", "Rewrite the kernel names in any text");
   CLI::Option* names = command.add_option("names", options->names, "Names; default standard input")
@@ -269,7 +296,7 @@ void add_names(CLI::App& app, Action& action) {
   command.callback([options, &action] { action = [options] { return run_names(*options); }; });
 }
 
-void add_lsp(CLI::App& app, Action& action, const Servers& servers) {
+void add_lsp(CLI::App& app, Deferred& action, const Servers& servers) {
   const auto use_toolkit = std::make_shared<bool>(true);
   CLI::App& command = *app.add_subcommand("lsp", "Serve an editor on standard input and output");
   add_no_toolkit(command, *use_toolkit);
@@ -279,7 +306,7 @@ void add_lsp(CLI::App& app, Action& action, const Servers& servers) {
   });
 }
 
-void add_mcp(CLI::App& app, Action& action, const Servers& servers) {
+void add_mcp(CLI::App& app, Deferred& action, const Servers& servers) {
   const auto options = std::make_shared<McpOptions>();
   CLI::App& command = *app.add_subcommand("mcp", "Serve an AI agent on standard input and output");
   CLI::Option* http =
@@ -310,10 +337,11 @@ int run_command_line(int argc, char** argv, const Servers& servers) {
                "warpsight");
   app.set_version_flag("--version", "warpsight " + std::string(program_version()));
   app.require_subcommand(0, 1);
-  Action action;
+  Deferred action;
   add_check(app, action);
   add_compare(app, action);
   add_tune(app, action);
+  add_run(app, action);
   add_merge(app, action);
   add_occupancy(app, action);
   add_profile(app, action);

@@ -14,6 +14,7 @@ struct CheckOptions {
   std::vector<std::string> launches;  // as typed
   std::vector<std::string> archs;
   std::string since;
+  bool results = false;
   std::string shard;  // as typed
   int jobs = 0;       // 0: one for each core
   bool fix = false;
@@ -38,11 +39,25 @@ struct CompareOptions {
   std::string after_kernel;
   std::vector<std::string> launches;  // as typed
   std::vector<std::string> after_launches;
+  std::vector<std::string> buffers;
   std::string format = "text";
   int jobs = 0;
 };
 
 int run_compare(const CompareOptions& options);
+
+struct RunOptions {
+  CheckRequest request;
+  std::string path;
+  std::string kernel;
+  std::string launch;  // these three as typed
+  std::vector<std::string> buffers;
+  std::vector<std::string> saves;
+  std::string format = "text";
+  int jobs = 0;
+};
+
+int run_run(const RunOptions& options);
 
 struct TuneOptions {
   CheckRequest request;

@@ -1,40 +1,28 @@
 // `compare`: two versions of some source.
+#include <future>
+
 #include "analyzers/compile/files.h"
 #include "server/cli/commands.h"
+#include "server/cli/subjects.h"
 #include "server/cli/terminal.h"
 #include "server/render/comparison_text.h"
 #include "server/render/json.h"
-#include "server/workspace/settings/launch_syntax.h"
+#include "server/workspace/compare/result_checks.h"
 #include "server/workspace/workers/worker_pool.h"
 
 namespace warpsight {
 namespace {
 
-Result<Version> version_of(const CompareOptions& options, const std::string& path,
-                           const std::string& kernel, const std::vector<std::string>& launches,
-                           JobRunner& runner) {
-  Subject subject{.request = options.request};
-  subject.request.paths = {path};
-  subject.request.verify_fixes = false;
-  for (const std::string& text : launches) {
-    Result<StatedLaunch> launch = parse_launch(text);
-    if (!launch) return launch.error();
-    subject.request.launches.push_back(std::move(*launch));
-  }
+Result<Version> version_of(const Subject& subject, const std::string& kernel, JobRunner& runner,
+                           const CheckControl& control) {
+  const std::string& path = subject.request.paths.front();
+  Result<Checked> checked = check_subject(subject, runner, control);
+  if (!checked)
+    return checked.error().message.find(path) == std::string::npos
+               ? Error{path + ": " + checked.error().message}
+               : checked.error();
   const std::string absolute = files::absolute(path);
-  Result<Settings> settings = load_settings(find_settings_file(absolute));
-  if (!settings) return settings.error();
-  subject.settings = std::move(*settings);
-  if (std::optional<Error> error = drop_profiles(subject)) return std::move(*error);
-  Result<Checker> checker = Checker::plan(subject.request, subject.settings);
-  if (!checker) return checker.error();
-  if (checker->found_no_source()) return Error{"no CUDA source found in " + path};
-  Progress progress;
-  Result<Report> report =
-      checker->run(runner, {}, {.on_progress = std::bind_front(&Progress::show, &progress)});
-  if (!report) return report.error();
-  if (!report->usage_errors.empty()) return Error{path + ": " + report->usage_errors.front()};
-  return make_version(std::move(*report), subject, kernel,
+  return make_version(std::move(*checked), subject, kernel,
                       files::is_folder(absolute) ? absolute : files::parent(absolute));
 }
 
@@ -42,21 +30,34 @@ Result<Version> version_of(const CompareOptions& options, const std::string& pat
 
 int run_compare(const CompareOptions& options) {
   WorkerPool workers(options.jobs);
-  const Result<Version> before =
-      version_of(options, options.before, options.kernel, options.launches, workers);
-  if (!before) return fail(before.error());
-  const Result<Version> after = version_of(
-      options, options.after, options.after_kernel.empty() ? options.kernel : options.after_kernel,
-      options.after_launches.empty() ? options.launches : options.after_launches, workers);
-  if (!after) return fail(after.error());
+  const Result<Subject> first = subject_at(options.before, options.request, options.launches);
+  if (!first) return fail(first.error());
+  const Result<Subject> second =
+      subject_at(options.after, options.request,
+                 options.after_launches.empty() ? options.launches : options.after_launches);
+  if (!second) return fail(second.error());
+  Result<GivenBuffers> buffers = read_buffers(options.buffers);
+  if (!buffers) return fail(buffers.error());
 
-  const VersionComparison comparison = compare_versions(*before, *after);
+  auto checking = std::async(std::launch::async,
+                             [&] { return version_of(*first, options.kernel, workers, {}); });
+  const Result<Version> after = [&] {
+    Progress progress;
+    return version_of(*second, options.after_kernel.empty() ? options.kernel : options.after_kernel,
+                      workers, {.on_progress = std::bind_front(&Progress::show, &progress)});
+  }();
+  const Result<Version> before = checking.get();
+  if (!before || !after) return fail(before ? after.error() : before.error());
+
+  const Result<VersionComparison> comparison =
+      compare_versions(*before, *after, {second->settings.limits, std::move(*buffers)});
+  if (!comparison) return fail(comparison.error());
   const TextStyle style = style_for(stdout);
-  return print(options.format == "json" ? render_json(comparison, after->report, style.base_folder)
+  return print(options.format == "json" ? render_json(*comparison, after->report, style.base_folder)
                : options.format == "markdown"
-                   ? render_comparison_markdown(comparison, after->report, style.base_folder)
-                   : render_comparison_text(comparison, after->report, style),
-               comparison.verdict.broken ? kExitFindings : kExitPassed);
+                   ? render_comparison_markdown(*comparison, after->report, style.base_folder)
+                   : render_comparison_text(*comparison, after->report, style),
+               comparison->verdict.broken ? kExitFindings : kExitPassed);
 }
 
 }  // namespace warpsight

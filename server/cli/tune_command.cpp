@@ -59,15 +59,8 @@ Result<Sweep> sweep_with_progress(SweepRequest request, JobRunner& runner) {
   Progress progress;
   request.concurrency = runner.concurrency();
   request.on_progress = std::bind_front(&Progress::show, &progress, "tuning");
-  return run_sweep(std::move(request), [&](const Subject& subject) -> Result<Report> {
-    Result<Checker> checker = Checker::plan(subject.request, subject.settings, subject.unsaved);
-    if (!checker) return checker.error();
-    if (checker->found_no_source())
-      return Error{"no CUDA source found in " + subject.request.paths.front()};
-    Result<Report> report = checker->run(runner, subject.unsaved);
-    if (report && !report->usage_errors.empty()) return Error{report->usage_errors.front()};
-    return report;
-  });
+  return run_sweep(std::move(request),
+                   [&](const Subject& subject) { return check_subject(subject, runner); });
 }
 
 }  // namespace

@@ -61,6 +61,15 @@ struct KernelPage {
 };
 BOOST_DESCRIBE_STRUCT(KernelPage, (), (title, html, css))
 
+// The answer to the command warpsight.compareKernel.
+struct ComparisonPage {
+  std::string verdict;
+  std::string results;
+  std::string summary;
+  std::string markdown;
+};
+BOOST_DESCRIBE_STRUCT(ComparisonPage, (), (verdict, results, summary, markdown))
+
 // The answer to warpsight/target, and one of that to warpsight/gpus.
 struct TargetEntry {
   std::string arch;

@@ -46,7 +46,7 @@ json::object server_capabilities(bool pulls_diagnostics) {
                                   .as_object();
   if (!pulls_diagnostics) capabilities.erase("diagnosticProvider");
   capabilities["executeCommandProvider"].emplace_object()["commands"] =
-      json::array{kCheckProject, kImportProfile, kShowKernel, kShowSettings};
+      json::array{kCheckProject, kCompareKernel, kImportProfile, kShowKernel, kShowSettings};
   return capabilities;
 }
 
@@ -129,6 +129,7 @@ void LspSession::poll() {
 void LspSession::stop() {
   workspace_.stop_all();
   documents_.clear();
+  comparing_.request_stop();
   forget_survey();
 }
 

@@ -26,6 +26,7 @@ namespace warpsight {
 
 inline constexpr const char* kImportProfile = "warpsight.importProfile";
 inline constexpr const char* kCheckProject = "warpsight.checkProject";
+inline constexpr const char* kCompareKernel = "warpsight.compareKernel";
 
 class LspSession {
  public:
@@ -106,6 +107,7 @@ class LspSession {
   void import_profile(const Arguments& arguments, const Reply& reply);
   void check_project(const Reply& reply);
   void forget_survey();
+  void compare_kernel(const Arguments& arguments, const Reply& reply);
   void show_kernel(const Arguments& arguments, const Reply& reply);
   void show_settings(const Arguments& arguments, const Reply& reply);
   template <class T>
@@ -129,6 +131,7 @@ class LspSession {
   std::optional<std::string> analysis_token_;
   std::optional<Survey> survey_;
   std::optional<std::vector<KernelEntry>> surveyed_;
+  std::stop_source comparing_;
   int commands_in_flight_ = 0;
 };
 

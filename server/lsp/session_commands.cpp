@@ -8,6 +8,7 @@
 #include "analyzers/gpu/gpu.h"
 #include "analyzers/model/units.h"
 #include "protocol/uri.h"
+#include "server/lsp/kernel_comparison.h"
 #include "server/lsp/kernel_views.h"
 #include "server/lsp/project_survey.h"
 #include "server/lsp/session.h"
@@ -65,6 +66,7 @@ void LspSession::serve_commands() {
       "workspace/executeCommand", [this](const auto& params, const Reply& reply) {
         const Arguments arguments = params.arguments.value_or(Arguments());
         if (params.command == kCheckProject) return check_project(reply);
+        if (params.command == kCompareKernel) return compare_kernel(arguments, reply);
         if (params.command == kImportProfile) return import_profile(arguments, reply);
         if (params.command == kShowKernel) return show_kernel(arguments, reply);
         if (params.command == kShowSettings) return show_settings(arguments, reply);
@@ -155,6 +157,32 @@ void LspSession::check_project(const Reply& reply) {
         surveyed_ = std::move(*found);
         announce_reports();
         reply(to_json(kernels()));
+      });
+}
+
+void LspSession::compare_kernel(const Arguments& arguments, const Reply& reply) {
+  expect_arguments(
+      arguments.size() == 3 && (arguments[2] == "saved" || arguments[2] == "committed"),
+      "a document's URI, a line, and \"saved\" or \"committed\"");
+  const std::optional<std::string> path = open_path(arguments[0], reply);
+  if (!path) return;
+  ComparisonRequest request{workspace_.request(), workspace_.texts(), 0,
+                            arguments[2] == "committed", folder_of(*path)};
+  request.check.paths = {*path};
+  std::from_chars(arguments[1].data(), arguments[1].data() + arguments[1].size(), request.line);
+  request.line = std::min(request.line, INT32_MAX - 1) + 1;
+  std::exchange(comparing_, {}).request_stop();
+  std::stop_source stop = comparing_;
+  const std::string token = progress_.begin("comparing", [stop]() mutable { stop.request_stop(); });
+  in_background<ComparisonPage>(
+      [this, request, stop] { return compare_kernel_at(request, runner_, stop.get_token()); },
+      [this, reply, token, stop](Result<ComparisonPage> page) {
+        progress_.end(token);
+        if (stop.stop_requested())
+          return reply.fail({ErrorCode::RequestCancelled, "the comparison was cancelled"});
+        if (!page) return reply.fail({ErrorCode::RequestFailed, printable(page.error().message)});
+        show_message(lsp::kInformation, page->summary);
+        reply(to_json(*page));
       });
 }
 

@@ -11,6 +11,7 @@
 #include "server/mcp/tools.h"
 #include "server/mcp/unknowns.h"
 #include "server/render/kernel_text.h"
+#include "server/workspace/compare/result_checks.h"
 #include "server/workspace/compare/versions.h"
 
 namespace warpsight::mcp {
@@ -40,6 +41,7 @@ Entry pair_entry(const KernelComparison& pair, const Workbench& bench) {
   entry.add("change", verdict.word())
       .add_if_any("speedup", pair.speedup)
       .add_if_any("covers_less", pair.covers_less);
+  if (pair.results) entry.add("results", pair.results->state);
   if (is_skipped(*pair.after)) return entry;
   if (!pair.before->launches.empty() && !pair.after->launches.empty()) {
     const std::string old_shape = describe_shape(pair.before->launches.front());
@@ -57,8 +59,9 @@ Entry pair_entry(const KernelComparison& pair, const Workbench& bench) {
   return entry.add("figures", figures);
 }
 
-Answer answer_of(const Version& before, const Version& after, const Workbench& bench) {
-  const VersionComparison result = compare_versions(before, after);
+Answer answer_of(const Version& before, const Version& after, const ResultOptions& options,
+                 const Workbench& bench) {
+  const VersionComparison result = or_throw(compare_versions(before, after, options));
   Entries kernels;
   std::vector<const KernelReport*> of_interest;
   for (const KernelComparison& pair : result.pairs) {
@@ -76,6 +79,7 @@ Answer answer_of(const Version& before, const Version& after, const Workbench& b
   const size_t unchanged = result.pairs.size() - kernels.size();
   return {Entry()
               .add("verdict", result.verdict.word())
+              .add("results", results_entry(result.results, bench))
               .add("arch", after.report.arch)
               .add_if_any("partly_unknown", result.verdict.blind)
               .add("unchanged_kernels", unchanged)
@@ -119,11 +123,15 @@ Answer compare_sources(const Arguments& arguments, const Workbench& bench) {
   }
   const auto version_of = [&](Subject& subject, const std::string& kernel) {
     if (const std::optional<Error> error = drop_profiles(subject)) throw Error{error->message};
-    return or_throw(make_version(bench.check(subject), subject, kernel, bench.root()));
+    return or_throw(make_version(bench.check_to_run(subject), subject, kernel, bench.root()));
   };
   // In turn, so that the second finds a worker that remembers most of the first.
   const Version first = version_of(before, arguments.text("kernel"));
-  return answer_of(first, version_of(after, after_kernel(arguments)), bench);
+  const auto locate = [&](const std::string& file) { return bench.resolve(file, "buffers"); };
+  const ResultOptions options{.limits = after.settings.limits,
+                              .buffers = or_throw(read_buffers(arguments.texts("buffers"), locate)),
+                              .cancel = bench.stop()};
+  return answer_of(first, version_of(after, after_kernel(arguments)), options, bench);
 }
 
 // With only `kernel`, unless that is empty.
@@ -207,7 +215,8 @@ Tool compare_tool() {
   return {
       "compare",
       "Compare two versions",
-      "Did that help? Compares two versions of CUDA source, saved or not: a verdict, each kernel's "
+      "Did that help? Compares two versions of CUDA source, saved or not: a verdict, whether the "
+      "results on the CPU are the same, each kernel's "
       "figures that differ, and the findings that are new, gone or remain. To try a change, give "
       "before with edits or afterSource. Given two profiles, it compares kernels' measured times.",
       {{"before", Kind::Text, "A CUDA file, a folder or a profile."},
@@ -224,6 +233,7 @@ Tool compare_tool() {
        {"afterLaunches", Kind::Texts, "Replaces launches for the second version."},
        kDefines,
        {"afterDefines", Kind::Texts, "More macros for the second version."},
+       {"buffers", Kind::Texts, "Inputs that cannot be made up, such as \"index=index.npy\"."},
        kComputeCapability,
        kIncludeDirs,
        {"noisePercent", Kind::Integer, "For profiles: a change in time up to this is none.", 2, 0,

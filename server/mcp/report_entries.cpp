@@ -228,4 +228,25 @@ Entry finding_entry(const GroupedFinding& finding, Sources& sources, const Workb
       .add_if_any("fixes", fixes);
 }
 
+Entry results_entry(const Results& results, const Workbench& bench) {
+  Entry entry = Entry().add("state", results.state).add_if_any("reason", results.reason);
+  if (std::string remedy = results.remedy.value_or(""); !remedy.empty()) {
+    for (const auto& [flag, argument] : {std::pair("--launch", "`launches`"),
+                                         {"--buffer", "`buffers`:"},
+                                         {"--kernel", "`kernel`"},
+                                         {"--after-kernel", "`afterKernel`"}}) {
+      if (const size_t at = remedy.find(flag); at != std::string::npos)
+        remedy.replace(at, std::string_view(flag).size(), argument);
+    }
+    entry.add("remedy", remedy);
+  }
+  if (std::optional<Witness> witness = results.witness) {
+    for (std::optional<SourceRange>* store : {&witness->before_store, &witness->after_store}) {
+      if (*store) (*store)->file = bench.display((*store)->file);
+    }
+    entry.add("witness", *witness);
+  }
+  return entry.add_if_any("runs", results.tested.size()).add_if_any("left_out", results.left_out);
+}
+
 }  // namespace warpsight::mcp

@@ -2,6 +2,7 @@
 // the name that it has there.
 #pragma once
 
+#include "analyzers/results/results.h"
 #include "server/mcp/entry.h"
 #include "server/mcp/workbench.h"
 #include "server/workspace/compare/comparison.h"
@@ -39,5 +40,7 @@ Entry finding_brief(const Finding& finding, const Workbench& bench);
 
 // With its assumptions, related places, and fixes as diffs.
 Entry finding_entry(const GroupedFinding& finding, Sources& sources, const Workbench& bench);
+
+Entry results_entry(const Results& results, const Workbench& bench);
 
 }  // namespace warpsight::mcp

@@ -27,7 +27,7 @@ Choices choices_of(const Arguments& arguments) {
   return choices;
 }
 
-Entry entry_of(const RankedVariant& variant) {
+Entry entry_of(const RankedVariant& variant, const Workbench& bench) {
   Entry entry = Entry()
                     .add_if_any("defines", variant.variant.defines)
                     .add_if_any("template_arguments", variant.variant.template_text)
@@ -42,6 +42,7 @@ Entry entry_of(const RankedVariant& variant) {
       .add_if_any("speedup", variant.speedup)
       .add("score", kernel.score.overall)
       .add_if_any("reason", kernel.reason);
+  if (variant.results) entry.add("results", results_entry(*variant.results, bench));
   std::set<std::string> rules;
   for (const Finding& finding : kernel.findings) {
     rules.insert(fmt::format("{} {}", protocol::spelling(finding.severity), finding.rule));
@@ -68,18 +69,19 @@ Answer sweep(const Arguments& arguments, const Workbench& bench) {
       .keep_grid = arguments.flag("keepGrid"),
       .pin_sizes = !arguments.has("candidates"),
       .concurrency = bench.concurrency(),
+      .stop = bench.stop(),
       .on_progress = std::bind_front(&Workbench::show_progress, &bench, "variants")};
   const Workbench quiet = bench.quiet();
   const Sweep swept =
-      or_throw(run_sweep(std::move(request), [&](const Subject& subject) -> Result<Report> {
+      or_throw(run_sweep(std::move(request), [&](const Subject& subject) -> Result<Checked> {
         try {
-          return quiet.check(subject);
+          return quiet.check_to_run(subject);
         } catch (const Error& error) {
           return error;
         }
       }));
   Entries entries;
-  for (const RankedVariant& variant : swept.variants) entries.push_back(entry_of(variant));
+  for (const RankedVariant& variant : swept.variants) entries.push_back(entry_of(variant, bench));
   Entry current = kernel_brief(*swept.current, bench);
   const RankedVariant& best = swept.variants.front();
   return {Entry()

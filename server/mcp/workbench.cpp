@@ -76,7 +76,7 @@ std::vector<std::string> Workbench::sources_of(const Subject& subject) const {
   return or_throw(project.plan(subject.request.paths)).sources;
 }
 
-Report Workbench::check(const Subject& subject) const {
+Checked Workbench::check_to_run(const Subject& subject) const {
   for (const std::string& path : subject.request.paths) {
     if (files::exists(path) || subject.unsaved.contains(path)) continue;
     throw Error{fmt::format("there is no file or folder {}; a relative path starts at {}",
@@ -87,23 +87,15 @@ Report Workbench::check(const Subject& subject) const {
     throw Error{fmt::format("the text of {} is over {} bytes; the setting is limits.source_bytes",
                             display(path), subject.settings.limits.source_bytes)};
   }
-  Checker checker = or_throw(Checker::plan(subject.request, subject.settings, subject.unsaved));
-  if (checker.found_no_source()) {
-    throw Error{fmt::format(
-        "no CUDA source found in {}; a folder's scan skips what .gitignore and the settings "
-        "exclude, so name such a file itself",
-        display(subject.request.paths.front()))};
-  }
-  Report report = or_throw(checker.run(premises_.runner, subject.unsaved, control_));
-  if (!report.usage_errors.empty()) throw Error{report.usage_errors.front()};
-  std::vector<std::string>& notes = report.notes;
+  Checked checked = or_throw(check_subject(subject, premises_.runner, control_));
+  std::vector<std::string>& notes = checked.report.notes;
   notes.insert(notes.begin(), subject.notes.begin(), subject.notes.end());
   if (notes.size() > kMaxNotes + 1) {
     notes[kMaxNotes] =
         fmt::format("and {} more, which `warpsight doctor` lists", notes.size() - kMaxNotes);
     notes.resize(kMaxNotes + 1);
   }
-  return report;
+  return checked;
 }
 
 std::string Workbench::workspace() const {

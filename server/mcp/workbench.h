@@ -38,7 +38,9 @@ class Workbench {
   // The CUDA sources that a check of it would take.
   std::vector<std::string> sources_of(const Subject& subject) const;
 
-  Report check(const Subject& subject) const;
+  Report check(const Subject& subject) const { return check_to_run(subject).report; }
+  Checked check_to_run(const Subject& subject) const;
+  std::stop_token stop() const { return control_.stop; }
 
   // For work that is made of many checks: those report no progress of their own.
   Workbench quiet() const { return {premises_, {.stop = control_.stop}}; }

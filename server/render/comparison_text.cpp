@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analyzers/model/units.h"
 #include "protocol/spelling.h"
 #include "server/render/escape.h"
 #include "server/render/gap_text.h"
@@ -59,12 +60,58 @@ void for_each_remark(const VersionComparison& comparison, const Report& after, V
   }
 }
 
+// Each kernel that was run, and its results; or those of the whole, if that says more.
+std::vector<std::pair<std::string, const Results*>> results_to_show(
+    const VersionComparison& comparison) {
+  std::vector<std::pair<std::string, const Results*>> shown;
+  for (const KernelComparison& pair : comparison.pairs) {
+    if (pair.results)
+      shown.emplace_back(
+          comparison.pairs.size() == 1 ? "Results" : "Results of " + printable(pair.after->name),
+          &*pair.results);
+  }
+  if (std::ranges::none_of(
+          shown, [&](const auto& each) { return each.second->state == comparison.results.state; }))
+    shown.emplace_back("Results", &comparison.results);
+  return shown;
+}
+
 std::string totals(const VersionComparison& comparison, const Report& after) {
   return fmt::format("on {}, with {} new, {} gone and {} remaining findings", after.arch,
                      comparison.added.size(), comparison.gone.size(), comparison.remaining.size());
 }
 
 }  // namespace
+
+std::vector<std::string> describe_results(const Results& results, const std::string& base_folder) {
+  std::vector<std::string> lines{std::string(protocol::spelling(results.state))};
+  if (const auto& witness = results.witness) {
+    lines[0] += ": " + witness->message;
+    for (const auto& [side, launch, store] :
+         {std::tuple("before", witness->launch, witness->before_store),
+          {"after", witness->after_launch, witness->after_store}}) {
+      lines.push_back(
+          fmt::format("{}: {}{}", side, launch,
+                      store ? fmt::format(", stored at {}:{}",
+                                          display_path(store->file, base_folder), store->line)
+                            : ""));
+    }
+  } else if (results.reason) {
+    lines[0] += ": " + *results.reason + (results.remedy ? "; " + *results.remedy : "");
+  } else {
+    lines[0] += fmt::format(" in {} of {}, which is a test and no proof",
+                            format_count(results.elements, "element"),
+                            format_count(std::ssize(results.tested), "run"));
+  }
+  if (!results.left_out.empty()) {
+    lines.push_back(fmt::format("left out: {}{}", results.left_out.front(),
+                                results.left_out.size() > 1
+                                    ? fmt::format("; and {} more", results.left_out.size() - 1)
+                                    : ""));
+  }
+  for (std::string& line : lines) line = printable(line);
+  return lines;
+}
 
 std::string render_comparison_text(const VersionComparison& comparison, const Report& after,
                                    const TextStyle& style) {
@@ -82,6 +129,9 @@ std::string render_comparison_text(const VersionComparison& comparison, const Re
                     out += fmt::format("{}: {}: {}\n", style.place(range), label, text);
                   });
   for (const std::string& note : after.notes) out += "note: " + printable(note) + "\n";
+  for (const auto& [title, results] : results_to_show(comparison))
+    out += fmt::format("{}: {}\n", title,
+                       joined(describe_results(*results, style.base_folder), "\n  "));
   return out + fmt::format("Verdict: {} {}\n", style.paint(Ink::Bold, comparison.verdict.word()),
                            totals(comparison, after));
 }
@@ -90,6 +140,12 @@ std::string render_comparison_markdown(const VersionComparison& comparison, cons
                                        const std::string& base_folder) {
   std::string out = fmt::format("## Warpsight: {}\n\nCompared {}.\n", comparison.verdict.word(),
                                 markdown_text(totals(comparison, after)));
+  for (const auto& [title, results] : results_to_show(comparison)) {
+    const std::vector<std::string> lines = describe_results(*results, base_folder);
+    out += fmt::format("\n**{}:** {}\n", markdown_text(title), markdown_message(lines.front()));
+    for (size_t i = 1; i < lines.size(); ++i)
+      out += fmt::format("{}- {}\n", i == 1 ? "\n" : "", markdown_message(lines[i]));
+  }
   for (const KernelComparison& pair : comparison.pairs) {
     if (!pair.differs()) continue;
     out += fmt::format("\n### {}: {}\n", markdown_code(printable(pair.kernel().name)),

@@ -136,8 +136,10 @@ std::string render_json(const Review& review, const std::optional<PackedShard>& 
 
 std::string render_json(const VersionComparison& comparison, const Report& after,
                         const std::string& base_folder) {
-  json::object root{
-      {"schema", kSchema}, {"verdict", comparison.verdict.word()}, {"arch", after.arch}};
+  json::object root{{"schema", kSchema},
+                    {"verdict", comparison.verdict.word()},
+                    {"arch", after.arch},
+                    {"results", with_nulls(comparison.results)}};
   const auto side = [](const KernelReport* kernel) -> json::value {
     if (!kernel) return nullptr;
     return json::object{{"name", kernel->name},
@@ -156,6 +158,7 @@ std::string render_json(const VersionComparison& comparison, const Report& after
                                                             : verdict.word()},
                                    {"speedup", with_nulls(pair.speedup)},
                                    {"covers_less", pair.covers_less},
+                                   {"results", with_nulls(pair.results)},
                                    {"before", side(pair.before)},
                                    {"after", side(pair.after)},
                                    {"figures", with_nulls(pair.figures)}});
@@ -188,7 +191,8 @@ std::string render_json(const Sweep& sweep, const std::string& base_folder) {
   json::array dropped;
   for (const RankedVariant& each : sweep.variants) {
     json::object entry{{"variant", each.variant.label()},
-                       {"defines", with_nulls(each.variant.defines)}};
+                       {"defines", with_nulls(each.variant.defines)},
+                       {"results", with_nulls(each.results)}};
     if (!each.dropped.empty()) {
       entry["reason"] = each.dropped;
       dropped.push_back(std::move(entry));
@@ -207,6 +211,13 @@ std::string render_json(const Sweep& sweep, const std::string& base_folder) {
   root["variants"] = std::move(ranked);
   root["dropped"] = std::move(dropped);
   root["notes"] = with_nulls(sweep.report.notes);
+  return Writer(base_folder).document(std::move(root));
+}
+
+std::string render_json(const KernelRun& run, const std::string& base_folder) {
+  json::object root{{"schema", kSchema}};
+  json::value members = with_nulls(run);
+  for (auto& member : members.get_object()) root[member.key()] = std::move(member.value());
   return Writer(base_folder).document(std::move(root));
 }
 

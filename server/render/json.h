@@ -10,6 +10,7 @@
 #include "server/workspace/profiles/profile_store.h"
 #include "server/workspace/review/review.h"
 #include "server/workspace/review/shards.h"
+#include "server/workspace/run/kernel_run.h"
 
 namespace warpsight {
 
@@ -18,6 +19,7 @@ std::string render_json(const Review& review, const std::optional<PackedShard>& 
 std::string render_json(const VersionComparison& comparison, const Report& after,
                         const std::string& base_folder);
 std::string render_json(const Sweep& sweep, const std::string& base_folder);
+std::string render_json(const KernelRun& run, const std::string& base_folder);
 std::string render_json(const Occupancy& occupancy);
 
 // For `profile show`, `profile diff` and `profile list`.

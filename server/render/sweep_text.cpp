@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "analyzers/model/units.h"
+#include "protocol/spelling.h"
+#include "server/render/comparison_text.h"
 #include "server/render/kernel_text.h"
 
 namespace warpsight {
@@ -22,6 +24,7 @@ std::vector<std::string> row_of(const RankedVariant& each) {
           each.speedup ? fmt::format("{}x", each.speedup->value) : "",
           std::string(name_of(longest.bottleneck)),
           describe_score(kernel.score),
+          each.results ? std::string(protocol::spelling(each.results->state)) : "",
           kernel.gaps.empty() ? "" : std::string(info_of(kernel.gaps.front().kind).title)};
 }
 
@@ -30,7 +33,7 @@ std::vector<std::string> row_of(const RankedVariant& each) {
 std::string render_sweep_text(const Sweep& sweep, const TextStyle& style) {
   std::vector<std::vector<std::string>> rows{{"rank", "variant", "launch",
                                               "time on " + printable(sweep.report.gpu), "speed-up",
-                                              "bound by", "score", "gap"}};
+                                              "bound by", "score", "results", "gap"}};
   std::string remarks;
   size_t ranked = 0;
   size_t dropped = 0;
@@ -43,6 +46,10 @@ std::string render_sweep_text(const Sweep& sweep, const TextStyle& style) {
       continue;
     }
     if (++ranked <= kMostRanked || style.verbose) rows.push_back(row_of(each));
+    if (ranked == 1 && each.results && each.results->state == ResultState::Unknown)
+      remarks +=
+          "results of the best: " + describe_results(*each.results, style.base_folder).front() +
+          "\n";
     const auto lead = speedup_of(*each.kernel, *sweep.variants.front().kernel);
     close += lead && !lead->clear;
   }

@@ -71,6 +71,11 @@ class TextReport {
     return out_ + totals() + "\n" + describe_coverage(report_) + "\n";
   }
 
+  std::string findings() {
+    for (const GroupedFinding& finding : report_.findings) paragraph(in_full(finding));
+    return out_;
+  }
+
  private:
   void paragraph(const std::string& text) {
     if (!text.empty()) out_ += text + "\n";
@@ -245,6 +250,28 @@ class TextReport {
 std::string render_text(const Report& report, Sources& sources, const TextStyle& style,
                         const std::vector<std::string>& remarks) {
   return TextReport(report, sources, style).render(remarks);
+}
+
+std::string render_run_text(const KernelRun& run, Sources& sources, const TextStyle& style) {
+  std::string out;
+  for (std::string_view rest = run.output; !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    out += printable(line) + "\n";
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+  }
+  const Report report{.findings = run.findings};
+  out += TextReport(report, sources, style).findings();
+  for (const Gap& gap : run.gaps)
+    out += fmt::format("{}: gap: {}\n", style.place(gap.range), printable(gap.message));
+  for (const SavedBuffer& saved : run.saved)
+    out += fmt::format("Saved `{}` as {}\n", printable(saved.parameter), style.path(saved.file));
+  return out + fmt::format("{} {} on the CPU, as {}: {}{}\n", run.stopped ? "Stopped" : "Ran",
+                           printable(run.launch), run.arch,
+                           run.findings.empty() ? "no findings"
+                                                : format_count(std::ssize(run.findings), "finding"),
+                           run.stopped        ? " so far"
+                           : run.gaps.empty() ? ""
+                                              : " in what was checked");
 }
 
 std::string render_applied_fixes(std::span<const AppliedFix> fixes, const TextStyle& style) {

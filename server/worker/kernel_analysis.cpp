@@ -16,7 +16,9 @@
 #include "server/worker/launches.h"
 #include "server/worker/needed_target.h"
 #include "server/worker/remembered.h"
+#include "server/worker/runnables.h"
 #include "server/worker/shape_search.h"
+#include "server/worker/wire.h"
 
 namespace warpsight {
 namespace {
@@ -111,7 +113,19 @@ class UnitAnalysis {
         stated_(match_stated(job_, contents_)),
         needed_(gpu) {}
 
+  FileReport make_runnables() {
+    FileReport report{.file = job_.file};
+    for (size_t i = 0; i < contents_.kernels.size(); ++i) {
+      if (std::ranges::count(job_.to_run, contents_.kernels[i].symbol) == 0) continue;
+      Runnable runnable = make_runnable(unit_, i, stated_[i].launches, report.usage_errors);
+      runnable.gpu = job_.gpu;
+      report.runnables.push_back(encode_runnable(runnable));
+    }
+    return report;
+  }
+
   FileReport run(const KernelFilter& wanted) {
+    if (!job_.to_run.empty()) return make_runnables();
     std::map<SourceRange, std::vector<size_t>> definitions;
     for (size_t i = 0; i < contents_.kernels.size(); ++i) {
       const KernelSource& kernel = contents_.kernels[i];

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/warp/numerics.h"
 #include "analyzers/warp/stand_ins.h"
 
 namespace warpsight {
@@ -61,9 +62,15 @@ const LaunchSite* nearest(const KernelSource& kernel, const StatedLaunch& stated
   return best;
 }
 
-const ParameterField* numeric_field(const KernelProgram& program, const std::string& name) {
-  const auto field = std::ranges::find(program.fields, name, &ParameterField::name);
-  return field == program.fields.end() || field->kind == ValueKind::Pointer ? nullptr : &*field;
+// A pointer is one only where it is said to be null. A __half is named without its one member.
+const ParameterField* numeric_field(const KernelProgram& program, const std::string& name,
+                                    bool is_zero = false) {
+  const auto field = std::ranges::find_if(program.fields, [&](const ParameterField& each) {
+    return each.name == name || (each.kind == ValueKind::Integer && is_real(each.type) &&
+                                 each.name.substr(0, each.name.rfind('.')) == name);
+  });
+  return field == program.fields.end() || (field->kind == ValueKind::Pointer && !is_zero) ? nullptr
+                                                                                          : &*field;
 }
 
 std::string no_such_argument(const StatedLaunch& stated, const KernelProgram& program,
@@ -88,27 +95,39 @@ void set_arguments(const StatedLaunch& stated, const KernelProgram& program, Lau
       if (!terms.symbol_of(unknown).is_float)
         settled[unknown] = terms.constant(value, terms.bits(unknown));
     }
-    if (unknowns.empty() && !numeric_field(program, name))
+    if (unknowns.empty() && !numeric_field(program, name, value == 0))
       usage_errors.push_back(no_such_argument(stated, program, name));
   }
   settle_unknowns(site, std::exchange(settled, {}), terms);
 
   for (const auto& [name, value] : stated.arguments) {
-    const ParameterField* field = numeric_field(program, name);
+    const ParameterField* field = numeric_field(program, name, value == 0);
     if (!field) continue;
-    const int bits = field->bytes * 8;
-    const bool real = field->kind == ValueKind::Float && bits >= 32;
-    const Term wanted =
-        terms.constant(real ? from_real(static_cast<double>(value), bits) : value, bits);
+    const bool real = is_real(field->type);
+    const Term wanted = terms.constant(
+        real ? encode(static_cast<double>(value), field->type) : value, field->bytes * 8);
     Term unknown = std::exchange(site.arguments[field - program.fields.data()], wanted);
-    if (unknown == wanted) continue;
+    if (unknown == wanted || real || field->kind == ValueKind::Pointer) continue;
     while (terms[unknown].op == Op::Copy || terms[unknown].op == Op::SExt)
       unknown = terms[unknown].a;
-    if (terms[unknown].op == Op::Symbol && !real) {
-      settled[unknown] = terms.constant(value, terms.bits(unknown));
-    } else {
+    const Term number = terms.constant(value, terms.bits(unknown));
+    if (terms[unknown].op != Op::Symbol ||
+        settled.try_emplace(unknown, number).first->second != number) {
       site.buffers.clear();  // they were sized for other arguments
       site.items = 0;
+    }
+  }
+  for (const auto& [name, value] :
+       stated.real_arguments.value_or(std::map<std::string, double>{})) {
+    const ParameterField* field = numeric_field(program, name);
+    if (field && is_real(field->type)) {
+      site.arguments[field - program.fields.data()] =
+          terms.constant(encode(value, field->type), field->bytes * 8);
+    } else {
+      usage_errors.push_back(
+          field ? fmt::format("the argument '{}' of kernel '{}' takes a whole number", name,
+                              stated.kernel)
+                : no_such_argument(stated, program, name));
     }
   }
   settle_unknowns(site, settled, terms);
@@ -185,15 +204,6 @@ void apply_block_size(const KernelProgram& program, LaunchSite& site, Terms& ter
 }
 
 }  // namespace
-
-void settle_unknowns(LaunchSite& site, const std::unordered_map<Term, Term>& values, Terms& terms) {
-  if (values.empty()) return;
-  const std::vector<Term*> places = terms_of(site);
-  std::vector<Term> roots(places.size());
-  std::ranges::transform(places, roots.begin(), [](const Term* place) { return *place; });
-  terms.substitute(roots, values);
-  for (size_t i = 0; i < places.size(); ++i) *places[i] = roots[i];
-}
 
 std::string stated_name(std::string name) {
   if (name.ends_with("()")) name.resize(name.size() - 2);

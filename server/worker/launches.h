@@ -12,9 +12,6 @@ std::vector<LaunchSite> choose_launches(const KernelSource& kernel, const Kernel
                                         std::span<const StatedLaunch* const> stated, Terms& terms,
                                         std::vector<std::string>& usage_errors);
 
-// Gives unknowns of the host code their values throughout a launch, its buffers' sizes included.
-void settle_unknowns(LaunchSite& site, const std::unordered_map<Term, Term>& values, Terms& terms);
-
 // How a stated launch names such an unknown: `x.size(0)` is `x.size[0]`.
 std::string stated_name(std::string name);
 

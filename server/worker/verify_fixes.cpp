@@ -7,7 +7,9 @@
 
 #include "analyzers/model/source_text.h"
 #include "analyzers/names/names.h"
+#include "analyzers/results/results.h"
 #include "analyzers/rules/rules.h"
+#include "server/worker/wire.h"
 
 namespace warpsight {
 namespace {
@@ -66,16 +68,35 @@ struct Trial {
   Standing before;
   Standing after;
   bool compiles = true;
+  std::optional<bool> changes_results;
 };
+
+Job with_edits(Job job, JobFiles& files, const Fix& fix) {
+  std::map<std::string, std::vector<TextEdit>> edits;
+  for (const TextEdit& edit : fix.edits) edits[edit.range.file].push_back(edit);
+  for (auto& [file, list] : edits)
+    job.unsaved[file] = edited_text(SourceText(files.text_of(file)), std::move(list));
+  return job;
+}
+
+bool changes_results(const Job& job, JobFiles& files, const Reanalyze& reanalyze,
+                     const KernelReport& kernel, const Fix& fix) {
+  std::vector<Runnable> versions;
+  for (Job version : {job, with_edits(job, files, fix)}) {
+    version.to_run = {kernel.symbol};
+    for (const std::string& bytes : reanalyze(version, {}).runnables)
+      versions.push_back(decode_runnable(bytes));
+  }
+  if (versions.size() != 2) return false;
+  const Result<Results> results =
+      compare_results(versions[0], versions[1], {.limits = job.limits, .quick = true});
+  return results && results->state == ResultState::Different;
+}
 
 Trial try_edits(const Job& job, JobFiles& files, const Reanalyze& reanalyze,
                 const FileReport& report, const KernelReport& owner, const Fix& fix,
                 const FixTerms& terms) {
-  Job changed = job;
-  std::map<std::string, std::vector<TextEdit>> edits;
-  for (const TextEdit& edit : fix.edits) edits[edit.range.file].push_back(edit);
-  for (auto& [file, list] : edits)
-    changed.unsaved[file] = edited_text(SourceText(files.text_of(file)), std::move(list));
+  const Job changed = with_edits(job, files, fix);
 
   // An edit outside the kernel may touch any other. One instantiation stands for a template, of
   // which there can be hundreds.
@@ -99,7 +120,7 @@ Trial try_edits(const Job& job, JobFiles& files, const Reanalyze& reanalyze,
 }
 
 bool mends(Trial& trial, const Finding& finding, const Fix& fix, const FixTerms& terms) {
-  auto& [before, after, compiles] = trial;
+  auto& [before, after, compiles, changes_results] = trial;
   int line = finding.range.line;
   for (const TextEdit& edit : fix.edits) {
     if (edit.range.file == finding.range.file && edit.range.line <= finding.range.line)
@@ -128,7 +149,7 @@ bool mends(Trial& trial, const Finding& finding, const Fix& fix, const FixTerms&
 }
 
 std::string effect_of(Trial& trial, const RuleInfo& rule) {
-  auto& [before, after, compiles] = trial;
+  auto& [before, after, compiles, changes_results] = trial;
   switch (rule.fix.measure) {
     case FixTerms::Measure::Wavefronts:
       return fmt::format("shared wavefronts: {:.0f} before, {:.0f} after", before.wavefronts,
@@ -164,6 +185,10 @@ void verify_fixes(const Job& job, JobFiles& files, FileReport& report, const Rea
         Trial& trial = trials[fix.edits];
         const size_t left = trial.after.findings[finding.rule].size();
         if (left >= fewest_left || !mends(trial, finding, fix, rule.fix)) continue;
+        // A fix for a fault is meant to change the results.
+        if (!rule.correctness && !trial.changes_results)
+          trial.changes_results = changes_results(job, files, reanalyze, kernel, fix);
+        if (trial.changes_results == true) continue;
         fewest_left = left;
         fix.effect = effect_of(trial, rule);
         if (!rule.correctness && trial.before.ns > 0 && trial.after.ns > 0) {

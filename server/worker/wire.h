@@ -9,6 +9,7 @@
 #include "analyzers/model/job.h"
 #include "analyzers/model/report.h"
 #include "analyzers/model/result.h"
+#include "analyzers/model/runnable.h"
 
 namespace warpsight {
 
@@ -32,5 +33,11 @@ Job decode_job(std::string_view bytes);
 
 std::string encode_answer(const Result<FileReport>& answer);
 Result<FileReport> decode_answer(std::string_view bytes);
+
+std::string encode_runnable(const Runnable& runnable);
+Runnable decode_runnable(std::string_view bytes);
+
+// Whether two kernels are the same in all but their places in the source.
+bool run_alike(const Runnable& a, const Runnable& b);
 
 }  // namespace warpsight

@@ -20,16 +20,18 @@ bool is_writable(clang::QualType type) {
 
 }  // namespace
 
-HostResults run_host_code(Parse& parse, const Job& job, const Target& gpu, Terms& terms) {
-  return Machine(parse, job, gpu, terms).run();
+HostResults run_host_code(Parse& parse, const Job& job, const Target& gpu, Terms& terms,
+                          HostPurpose purpose) {
+  return Machine(parse, job, gpu, terms, purpose).run();
 }
 
-Machine::Machine(Parse& parse, const Job& job, const Target& gpu, Terms& terms)
+Machine::Machine(Parse& parse, const Job& job, const Target& gpu, Terms& terms, HostPurpose purpose)
     : parse_(parse),
       context_(parse.context()),
       job_(job),
       gpu_(gpu),
       terms_(terms),
+      purpose_(purpose),
       graph_(parse, job.find_calls_of),
       memory_(terms) {}
 
@@ -59,10 +61,15 @@ HostResults Machine::run() && {
   for (const clang::FunctionDecl* function : entries) {
     const CallGraph::Summary& summary = graph_.summary(function);
     if (!graph_.has_events(summary)) continue;
+    if (purpose_ == HostPurpose::RunWrappers) {
+      if (!summary.kernels.empty() && !function->isMain()) run_one(function, nullptr);
+      continue;
+    }
     int callers = 0;
     const std::string symbol = job_.callers.empty() ? "" : symbol_of(function);
     for (const ExternalCall& caller : job_.callers) {
-      if (caller.symbol == symbol && ++callers <= kMostCallers) run_one(function, &caller);
+      if (purpose_ == HostPurpose::Check && caller.symbol == symbol && ++callers <= kMostCallers)
+        run_one(function, &caller);
     }
     if (callers > kMostCallers) {
       Gap gap = make_gap(GapKind::HostLimit, parse_.range_of(function->getLocation()),
@@ -142,7 +149,12 @@ std::vector<Term> Machine::pass(const clang::FunctionDecl* callee,
     } else {
       addresses.push_back(
           temporary(argument->getType(), parameter ? parameter->getNameAsString() : ""));
-      initialize(addresses.back(), argument);
+      if (parameter && parameter->getType()->isIntegerType() &&
+          argument->getType()->isIntegerType()) {
+        store(addresses.back(), argument->getType(), loosen(rvalue(argument), parameter));
+      } else {
+        initialize(addresses.back(), argument);
+      }
     }
   }
   return addresses;

@@ -87,14 +87,27 @@ Term Machine::variable(const clang::ValueDecl* declaration) {
   const clang::VarDecl* definition = parse_.definition_of(global);
   const Expr* value = (definition ? definition : global)->getAnyInitializer();
   const bool constant = context_.getBaseElementType(global->getType()).isConstQualified();
+  // A tensor map that host code keeps, and makes anew when the sizes change, must have a first
+  // value.
+  const clang::TagDecl* tag = global->getType()->getAsTagDecl();
+  if (purpose_ != HostPurpose::Check && tag && tag->getName().starts_with("CUtensorMap")) {
+    for (const Scalar& word : scalars(global->getType()))
+      memory_.remember(*terms_.value(address) + word.offset, sizeof(uint64_t), number(0));
+    return address;
+  }
   if (!value || isa<clang::ParmVarDecl>(global) || value->isValueDependent() ||
       (!constant &&
-       (!global->hasGlobalStorage() || (!from_main_ && graph_.assigned().contains(global))))) {
+       (!global->hasGlobalStorage() ||
+        (!from_main_ && purpose_ == HostPurpose::Check && graph_.assigned().contains(global))))) {
     return address;
   }
   const Join start = memory_.open();
   const bool alive = std::exchange(memory_.alive, true);
-  initialize(address, value);
+  if (global->getType()->isIntegerType()) {
+    store(address, global->getType(), loosen(rvalue(value), global));
+  } else {
+    initialize(address, value);
+  }
   memory_.keep_since(start);
   memory_.alive = alive;
   // A zero that this file never changes is waiting for another file to.
@@ -283,6 +296,9 @@ void Machine::discard_broken(const Expr* expression) {
 }
 
 Term Machine::rvalue(const Expr* expression) {
+  if (purpose_ != HostPurpose::Check) {
+    if (const std::optional<Term> size = loosened_macro(expression)) return *size;
+  }
   expression = unwrap(expression);
   const QualType type = expression->getType();
   if (--steps_left_ < 0) return number(0, bits_of(type));  // nothing is recorded any more

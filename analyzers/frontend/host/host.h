@@ -22,6 +22,15 @@ struct HostResults {
   std::vector<std::pair<const clang::FunctionDecl*, Gap>> gaps;  // of a kernel; null: of the file
 };
 
-HostResults run_host_code(Parse& parse, const Job& job, const Target& gpu, Terms& terms);
+enum class HostPurpose : uint8_t {
+  Check,
+  // For running kernels: tensor maps are whole, static variables start as they are initialised, and
+  // what may be a size is a symbol that remembers how it was written.
+  Run,
+  RunWrappers,  // the same, from each function that launches rather than from its callers
+};
+
+HostResults run_host_code(Parse& parse, const Job& job, const Target& gpu, Terms& terms,
+                          HostPurpose purpose = HostPurpose::Check);
 
 }  // namespace warpsight

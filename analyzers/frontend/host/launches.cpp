@@ -317,6 +317,7 @@ void Machine::record(const clang::FunctionDecl* kernel, LaunchSite site) {
     if (shape(other) != shape(site)) continue;
     std::vector<int> differing = differing_arguments(other, site);
     if (differing.empty() || other.past_limit) return;
+    if (purpose_ != HostPurpose::Check) return;
     if (++alike < kMostOfOneShape) continue;
     for (const int field : other.varied_fields) {
       if (!llvm::is_contained(differing, field)) differing.push_back(field);

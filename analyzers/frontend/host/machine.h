@@ -16,7 +16,7 @@ namespace warpsight {
 
 class Machine {
  public:
-  Machine(Parse& parse, const Job& job, const Target& gpu, Terms& terms);
+  Machine(Parse& parse, const Job& job, const Target& gpu, Terms& terms, HostPurpose purpose);
 
   HostResults run() &&;
 
@@ -185,8 +185,14 @@ class Machine {
                    const LaunchSite& site);
   void settle_stream_faults();
 
+  // sizes.cpp
+  Term loosen(Term value, const clang::VarDecl* variable);
+  std::optional<Term> loosened_macro(const Expr* expression);
+  Term loose_size(Term value, const void* origin, Symbol symbol);
+
   // contents.cpp
   std::optional<Term> encode_tensor_map(const clang::CallExpr* call);
+  void describe_tensor(Term map, std::span<const Term> arguments);
   void copy_tensor_maps(Term to, Term from, Term bytes);
   void note_fresh(Term allocation);
   void note_written(Term pointer);  // 0: anything may have been
@@ -213,6 +219,8 @@ class Machine {
   const Job& job_;
   const Target& gpu_;
   Terms& terms_;
+  HostPurpose purpose_;
+  std::map<std::pair<const void*, Term>, Term> loose_sizes_;  // by where they are written
   CallGraph graph_;
   HostMemory memory_;
   HostResults results_;

@@ -52,7 +52,7 @@ void Machine::bind(const clang::VarDecl* variable) {
   frame().variables[variable] = address;
   if (!value) return;
   if (!variable->getType()->isScalarType()) return initialize(address, value);
-  const Term scalar = rvalue(value);
+  const Term scalar = loosen(rvalue(value), variable);
   name_after(scalar, variable->getNameAsString());
   store(address, variable->getType(), scalar);
 }

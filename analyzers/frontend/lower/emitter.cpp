@@ -3,6 +3,16 @@
 #include <algorithm>
 
 namespace warpsight {
+namespace {
+
+ShuffleMode shuffle_mode(std::string_view mode) {
+  return mode == "up"     ? ShuffleMode::Up
+         : mode == "down" ? ShuffleMode::Down
+         : mode == "bfly" ? ShuffleMode::Butterfly
+                          : ShuffleMode::Index;
+}
+
+}  // namespace
 
 Reg Emitter::constant(uint64_t value) {
   if (value == 0) return 0;
@@ -67,6 +77,52 @@ Reg Emitter::unknown(int bits, ValueKind kind, Reg input) {
   return emit({.op = Op::Unknown, .bits = static_cast<uint8_t>(bits), .kind = kind, .a = input});
 }
 
+Reg Emitter::field(Reg value, int first_bit, int bits) {
+  return pure(Op::LShr, bits, 64, value, constant(first_bit));
+}
+
+int64_t Emitter::index_of(const Routine& routine) {
+  const auto [entry, added] = routines_.try_emplace(routine, program.routines.size());
+  if (added) program.routines.push_back(routine);
+  return entry->second;
+}
+
+Reg Emitter::evaluate(const Routine& routine, Reg a, Reg b, Reg c) {
+  return emit({.op = Op::Evaluate, .a = a, .b = b, .c = c, .imm = index_of(routine)});
+}
+
+void Emitter::perform(const Routine& routine, Instruction with) {
+  with.op = Op::Perform;
+  with.imm = index_of(routine);
+  effect(with);
+}
+
+Reg Emitter::result_of(const Routine& routine, Instruction with) {
+  with.dst = fresh();
+  perform(routine, with);
+  return with.dst;
+}
+
+void Emitter::put(int first_slot, std::span<const Reg> values) {
+  for (const Reg value : values) perform({.task = Task::Put, .number = first_slot++}, {.a = value});
+}
+
+Reg Emitter::from_lane(Reg value, Reg lane) {
+  return emit({.op = Op::Shuffle, .a = value, .b = lane, .c = constant(kWarpSize - 1)});
+}
+
+Reg Emitter::source_is_valid(std::string_view mode, Reg lane, Reg clamp) {
+  return evaluate({.name = "shfl.valid", .number = static_cast<int>(shuffle_mode(mode))},
+                  special("laneid"), lane, clamp);
+}
+
+Reg Emitter::voting_barrier(std::string_view how, Reg vote, Gathering gathering) {
+  perform({.task = Task::CastVote}, {.a = how == "and" ? pure(Op::Eq, 1, 64, vote, 0) : vote});
+  barrier(gathering);
+  const Reg count = result_of({.task = Task::CountVotes});
+  return how == "popc" ? count : pure(how == "and" ? Op::Eq : Op::Ne, 1, 32, count, 0);
+}
+
 Reg Emitter::read_special(SpecialRegister which, int axis) {
   return emit({.op = Op::Special, .bits = 32, .imm = static_cast<int>(which) + axis});
 }
@@ -107,6 +163,9 @@ Reg Emitter::special(std::string_view name) {
     needs_target(90, false, name);
     if (const auto value = cluster_special(name)) return *value;
   }
+  if (computes() && (name.starts_with("clock") || name.starts_with("globaltimer")))
+    return field(result_of({.task = Task::Get, .name = "clock"}), 0,
+                 name == "clock" || name.ends_with("lo") ? 32 : 64);
   if (!name.starts_with("lanemask")) return opaque({}, 32, ValueKind::Integer);
 
   const Reg own = binary(Op::Shl, 64, constant(1), read(SpecialRegister::LaneId));
@@ -144,10 +203,7 @@ void Emitter::exit(Reg condition) {
 
 Reg Emitter::shuffle(std::string_view mode, Reg mask, Reg value, Reg lane, Reg clamp,
                      ValueKind kind, Meeting meeting) {
-  const ShuffleMode which = mode == "up"     ? ShuffleMode::Up
-                            : mode == "down" ? ShuffleMode::Down
-                            : mode == "bfly" ? ShuffleMode::Butterfly
-                                             : ShuffleMode::Index;
+  const ShuffleMode which = shuffle_mode(mode);
   effect({.op = Op::WarpSync,
           .a = mask,
           .b = meeting == Meeting::UsedShuffle ? lane : 0,
@@ -258,6 +314,8 @@ Reg Emitter::identity_of(std::span<const Reg> parts) {
 
 void Emitter::gap(GapKind kind, std::string message) {
   ++accounted;
+  if (computes())
+    perform({.task = Task::Refuse, .name = message, .number = static_cast<int>(kind)});
   SiteGap gap{kind, site, std::move(message)};
   if (std::ranges::count(program.gaps, gap) == 0) program.gaps.push_back(std::move(gap));
 }

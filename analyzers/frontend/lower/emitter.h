@@ -27,6 +27,23 @@ class Emitter {
   Reg opaque(std::span<const Reg> inputs, int bits, ValueKind kind);
   Reg unknown(int bits, ValueKind kind, Reg input = 0);
 
+  Reg select(Reg condition, Reg a, Reg b) {
+    return emit({.op = Op::Select, .a = condition, .b = a, .c = b});
+  }
+  Reg field(Reg value, int first_bit, int bits);
+
+  // These are for a program that computes real values.
+  bool computes() const { return program.computes; }
+  Reg evaluate(const Routine& routine, Reg a, Reg b = 0, Reg c = 0);
+  void perform(const Routine& routine, Instruction with = {});
+  Reg result_of(const Routine& routine, Instruction with = {});
+  void put(int first_slot, std::span<const Reg> values);
+  Reg get(int slot) { return result_of({.task = Task::Get, .number = slot}); }
+  Reg from_lane(Reg value, Reg lane);  // a shuffle that is no work for a GPU
+  Reg source_is_valid(std::string_view mode, Reg lane, Reg clamp);  // of a shuffle
+  // A block barrier that tells `how` many threads come with `vote`: "popc", "and" or "or".
+  Reg voting_barrier(std::string_view how, Reg vote, Gathering gathering);
+
   // `name` is PTX's, such as "tid.x" or "lanemask_lt".
   Reg special(std::string_view name);
   Reg shuffle(std::string_view mode, Reg mask, Reg value, Reg lane, Reg clamp, ValueKind kind,
@@ -67,6 +84,9 @@ class Emitter {
   Reg read_special(SpecialRegister which, int axis = 0);
   std::optional<Reg> cluster_special(std::string_view name);
 
+  int64_t index_of(const Routine& routine);
+
+  std::map<Routine, int64_t> routines_;
   std::map<uint64_t, Reg> constants_;
   std::map<Reg, uint64_t> values_;
 };

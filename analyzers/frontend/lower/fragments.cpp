@@ -27,7 +27,9 @@ void move_tile(Emitter& out, MemoryAccess access, const Tile& tile, Reg address,
   const auto add = [&](Reg a, Reg b) { return out.binary(Op::Add, 32, a, b); };
   const Reg pitch = number(Op::LShr, number(Op::Mul, stride, tile.element_bits), 3);
   const Reg lane = out.special("laneid");
-  const Reg stored = access.kind == AccessKind::Load ? 0 : out.unknown(32, ValueKind::Integer);
+  const Reg stored = access.kind == AccessKind::Load ? 0
+                     : out.computes()                ? out.get(0)
+                                                     : out.unknown(32, ValueKind::Integer);
   const int bands = (tile.rows + kRowsAtOnce - 1) / kRowsAtOnce;
   const int pieces = bands * kRowsAtOnce * pieces_a_row;
   out.effect({.op = Op::WarpSync, .a = out.special("activemask")});

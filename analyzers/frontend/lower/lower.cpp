@@ -44,7 +44,7 @@ class FirstError : public clang::DiagnosticConsumer {
 
 // Clang's usual code generator stops at the first error anywhere. This one has diagnostics of its
 // own, and is fed only what one sound kernel reaches.
-OrGap<KernelProgram> lower_kernel(Parse& parse, const clang::FunctionDecl* kernel) {
+OrGap<KernelProgram> lower_kernel(Parse& parse, const clang::FunctionDecl* kernel, bool computes) {
   const SourceRange name = parse.range_of(kernel->getLocation());
   const Result<Reach> reach = reach_from(parse, kernel);
   if (!reach) return make_gap(GapKind::CompileError, name, reach.error().message);
@@ -92,7 +92,7 @@ OrGap<KernelProgram> lower_kernel(Parse& parse, const clang::FunctionDecl* kerne
     return gap;
   }
 
-  KernelProgram program;
+  KernelProgram program{.computes = computes};
   program.fields = fields_of(kernel);
   program.promotions = find_promotions(parse, *reach);
   read_attributes(kernel, program);
@@ -107,7 +107,7 @@ OrGap<KernelProgram> lower_kernel(Parse& parse, const clang::FunctionDecl* kerne
   for (unsigned i = 0; i <= kernel->getNumParams(); ++i) {
     source.parameter_addresses.push_back(parameter_address(kernel, i));
   }
-  program.left_rolled = !optimize(*function, parse.settings().sm);
+  program.left_rolled = !optimize(*function, parse.settings().sm, computes);
   translate(*function, source, program);
   find_inactive_code(parse, *reach, program);
   return program;

@@ -6,6 +6,7 @@
 
 namespace warpsight {
 
-[[nodiscard]] OrGap<KernelProgram> lower_kernel(Parse& parse, const clang::FunctionDecl* kernel);
+[[nodiscard]] OrGap<KernelProgram> lower_kernel(Parse& parse, const clang::FunctionDecl* kernel,
+                                                bool computes);
 
 }  // namespace warpsight

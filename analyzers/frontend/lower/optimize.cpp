@@ -1,5 +1,6 @@
 #include "analyzers/frontend/lower/optimize.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/AssumptionCache.h>
@@ -138,11 +139,20 @@ void remove_printf(llvm::CallInst& call) {
 }
 
 // Says what library functions can touch, so that they do not stand between accesses that merge.
-void describe_library(llvm::Module& module) {
+void describe_library(llvm::Module& module, bool computes) {
   for (llvm::Function& function : module) {
     const llvm::StringRef name = function.getName();
     if (!function.isDeclaration()) continue;
-    if (name == "vprintf" || name == "printf") {
+    if (name == "__warpsight_computes") {
+      while (!function.use_empty()) {
+        auto* call = llvm::cast<llvm::CallInst>(function.user_back());
+        call->replaceAllUsesWith(llvm::ConstantInt::get(call->getType(), computes));
+        llvm::BasicBlock* block = call->getParent();
+        call->eraseFromParent();
+        llvm::ConstantFoldTerminator(block);
+        llvm::removeUnreachableBlocks(*block->getParent());
+      }
+    } else if ((name == "vprintf" || name == "printf") && !computes) {
       for (llvm::User* user : llvm::make_early_inc_range(function.users())) {
         if (auto* call = dyn_cast<llvm::CallInst>(user)) remove_printf(*call);
       }
@@ -171,6 +181,26 @@ void mark_global_arguments(llvm::Function& kernel) {
         &argument, builder.getPtrTy(llvm::NVPTXAS::ADDRESS_SPACE_GLOBAL));
     argument.replaceUsesWithIf(builder.CreateAddrSpaceCast(global, argument.getType()),
                                [&](llvm::Use& use) { return use.getUser() != global; });
+  }
+}
+
+// A thread that writes to a struct which was passed by value writes to a copy of its own.
+void copy_written_parameters(llvm::Function& kernel) {
+  llvm::SmallSetVector<llvm::Argument*, 2> written;
+  for (llvm::Instruction& step : llvm::instructions(kernel)) {
+    auto* store = dyn_cast<llvm::StoreInst>(&step);
+    auto* fill = dyn_cast<llvm::MemIntrinsic>(&step);
+    if (!store && !fill) continue;
+    auto* argument = dyn_cast<llvm::Argument>(
+        llvm::getUnderlyingObject(store ? store->getPointerOperand() : fill->getRawDest(), 0));
+    if (argument && argument->hasByValAttr()) written.insert(argument);
+  }
+  llvm::IRBuilder<> builder(&kernel.getEntryBlock().front());
+  for (llvm::Argument* argument : written) {
+    llvm::AllocaInst* own = builder.CreateAlloca(argument->getParamByValType());
+    argument->replaceAllUsesWith(own);
+    builder.CreateMemCpy(own, own->getAlign(), argument, argument->getParamAlign(),
+                         kernel.getDataLayout().getTypeAllocSize(own->getAllocatedType()));
   }
 }
 
@@ -328,7 +358,7 @@ llvm::TargetMachine& target_machine(int sm) {
 
 class Optimizer {
  public:
-  explicit Optimizer(int sm) : builder_(&target_machine(sm)) {
+  Optimizer(int sm, bool computes) : builder_(&target_machine(sm)), computes_(computes) {
     builder_.registerModuleAnalyses(modules_);
     builder_.registerCGSCCAnalyses(components_);
     builder_.registerFunctionAnalyses(functions_);
@@ -337,7 +367,7 @@ class Optimizer {
   }
 
   bool optimize(llvm::Function& kernel) {
-    describe_library(*kernel.getParent());
+    describe_library(*kernel.getParent(), computes_);
     for (llvm::GlobalVariable& variable : kernel.getParent()->globals()) {
       // ptxas places shared arrays itself, and so can merge their accesses.
       if (variable.getAddressSpace() == llvm::NVPTXAS::ADDRESS_SPACE_SHARED &&
@@ -347,6 +377,7 @@ class Optimizer {
     }
     mark_global_arguments(kernel);
     flatten(kernel);
+    if (computes_) copy_written_parameters(kernel);
     run(kernel, "early-cse,sccp,simplifycfg,loop(loop-rotate),instsimplify");
     for (int round = 0; round < 8 && unroll(kernel); ++round) {
       run(kernel, "instsimplify,simplifycfg,instsimplify");
@@ -390,7 +421,7 @@ class Optimizer {
       const bool inlined = inline_calls(function);
       if (!inlined && round > 0) break;
       if (function.size() > 1) run(function, "mem2reg,instsimplify,simplifycfg");
-      remove_traps(function);
+      if (!computes_) remove_traps(function);
       promote(function);
     }
     if (!touches_memory(function)) function.removeFnAttr(kTouchesMemory);
@@ -410,7 +441,7 @@ class Optimizer {
     bool inlined = false;
     for (llvm::CallBase* call : calls) {
       const unsigned added = flattened_[call->getCalledFunction()];
-      const bool optional = added > kAlwaysInline && stays_private(*call, false) &&
+      const bool optional = !computes_ && added > kAlwaysInline && stays_private(*call, false) &&
                             computes_much(*call->getCalledFunction());
       llvm::InlineFunctionInfo info;
       if (size + added <= (optional ? kInlineEverything : kLargestFunction) &&
@@ -487,6 +518,7 @@ class Optimizer {
   }
 
   llvm::PassBuilder builder_;
+  bool computes_;
   llvm::LoopAnalysisManager loops_;
   llvm::FunctionAnalysisManager functions_;
   llvm::CGSCCAnalysisManager components_;
@@ -500,6 +532,8 @@ class Optimizer {
 
 bool is_self_contained(const llvm::CallBase& call) { return stays_private(call, false); }
 
-bool optimize(llvm::Function& kernel, int sm) { return Optimizer(sm).optimize(kernel); }
+bool optimize(llvm::Function& kernel, int sm, bool computes) {
+  return Optimizer(sm, computes).optimize(kernel);
+}
 
 }  // namespace warpsight

@@ -18,7 +18,8 @@ inline constexpr llvm::StringLiteral kUnrolledTurns = "warpsight.loop.turns";
 
 // Leaves one return, no switches or traps, and reducible loops in simplified and LCSSA form.
 // Returns false if a loop over a private array was left rolled only to bound the work.
-bool optimize(llvm::Function& kernel, int sm);
+// For a kernel that `computes`, assertions and printing stay, and every call is inlined.
+bool optimize(llvm::Function& kernel, int sm, bool computes);
 
 // Whether a call that was not inlined touches nothing but its caller's private variables.
 bool is_self_contained(const llvm::CallBase& call);

@@ -164,6 +164,11 @@ Reg PtxTranslator::read(StringRef name) {
   if (const PtxOperand* operand = numbered(name)) return operand->reg;
   if (const auto local = locals_.find(name); local != locals_.end()) return local->second;
   if (int64_t number = 0; !name.rtrim('U').getAsInteger(0, number)) return out_.constant(number);
+  // Beyond the largest signed number, or a real one as its bits: 0f3F800000.
+  const bool real = name.starts_with_insensitive("0f") || name.starts_with_insensitive("0d");
+  if (uint64_t bits = 0;
+      !name.drop_front(real ? 2 : 0).rtrim('U').getAsInteger(real ? 16 : 0, bits))
+    return out_.constant(bits);
   return out_.special(name.ltrim('%'));
 }
 

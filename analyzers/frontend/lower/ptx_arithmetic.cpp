@@ -9,6 +9,7 @@ using llvm::StringRef;
 
 void PtxTranslator::compute(const PtxStatement& statement) {
   const StringRef name = statement.name();
+  if (out_.computes()) return compute_values(statement);
   if (name == "mov" && pack(statement)) return;
   std::optional<Reg> result = address_arithmetic(statement);
   if (!result) result = arithmetic(statement);
@@ -150,6 +151,10 @@ void PtxTranslator::other(const PtxStatement& statement) {
                : real               ? InstructionClass::Fp32
                                     : InstructionClass::Integer,
                1, operations, real ? 0 : 1);
+  }
+  if (out_.computes() && (tensor || name == "movmatrix")) {
+    if (name == "movmatrix") return transpose_values(statement);
+    return name == "wgmma" ? warpgroup_multiply_values(statement) : multiply_values(statement);
   }
   const bool has_result = name != "nanosleep" && name != "setmaxnreg" &&
                           (!name.starts_with("bar") || statement.has("red"));

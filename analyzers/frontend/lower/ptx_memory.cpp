@@ -53,6 +53,7 @@ void PtxTranslator::move_data(const PtxStatement& statement) {
                .d = access.channel == Channel::Barrier ? address(statement.operand(2)) : 0});
 
   const Reg whole = access.window_address ? out_.shared_address(at) : at;
+  if (out_.computes()) return move_values(statement, whole, values);
   const bool global = access.space == MemorySpace::Global;
   const bool adds =
       statement.has("add") && access.value == ValueKind::Integer && values.size() == 1;
@@ -97,7 +98,8 @@ void PtxTranslator::move_matrix(const PtxStatement& statement) {
   if (!loads) {
     std::vector<Reg> values;
     for (const StringRef element : elements(statement.operand(1))) values.push_back(read(element));
-    stored = out_.unknown(32, ValueKind::Integer, out_.identity_of(values));
+    stored = out_.identity_of(values);
+    if (!out_.computes()) stored = out_.unknown(32, ValueKind::Integer, stored);
   }
   meet();
   out_.access({.kind = loads ? AccessKind::Load : AccessKind::Store,
@@ -109,6 +111,7 @@ void PtxTranslator::move_matrix(const PtxStatement& statement) {
               at, stored, lanes);
   meet();
   const Reg row = out_.shared_address(at);
+  if (out_.computes()) return move_matrix_values(statement, row);
   if (!loads) return out_.effect({.op = Op::Clobber, .a = row, .c = lanes, .imm = 16});
   const Reg first_word = out_.emit({.op = Op::Read, .bits = 32, .a = row, .object = kGlobalMemory});
   write_each(statement.operand(0),
@@ -119,6 +122,7 @@ void PtxTranslator::move_fragment(const PtxStatement& statement) {
   const bool loads = statement.has("load");
   const std::optional<Tile> tile = tile_of(statement);
   if (!tile) return unknown(statement);
+  if (out_.computes()) return refuse(statement);
   Reg at = address(statement.operand(loads ? 1 : 0));
   MemoryAccess access{.kind = loads ? AccessKind::Load : AccessKind::Store};
   if (statement.has("global")) access.space = MemorySpace::Global;
@@ -133,6 +137,7 @@ void PtxTranslator::move_fragment(const PtxStatement& statement) {
 }
 
 void PtxTranslator::texture(const PtxStatement& statement) {
+  if (out_.computes()) return refuse(statement);
   out_.access({.kind = statement.name() == "sust" ? AccessKind::Store : AccessKind::Load,
                .space = MemorySpace::Texture,
                .bytes = 4,
@@ -173,6 +178,16 @@ void PtxTranslator::copy_async(const PtxStatement& statement) {
                .window_address = true,
                .channel = Channel::Copy},
               to, value, predicate_);
+  if (out_.computes()) {
+    const Reg whole = out_.constant(bytes);
+    return out_.perform({.task = Task::Copy}, {.a = out_.shared_address(to),
+                                               .b = whole,
+                                               .c = predicate_,
+                                               .d = from,
+                                               .e = access.sized ? size
+                                                    : reads == 0 ? whole
+                                                                 : out_.select(reads, whole, 0)});
+  }
   out_.effect({.op = Op::Clobber, .a = out_.shared_address(to), .c = predicate_, .imm = bytes});
 }
 
@@ -218,6 +233,11 @@ void PtxTranslator::copy_bulk(const PtxStatement& statement) {
                  .d = shared ? barrier : 0,
                  .e = end == 0 ? mask : 0});
   }
+  if (!out_.computes()) return;
+  const auto whole = [&](size_t end) {
+    return spaces[end] == MemorySpace::Shared ? out_.shared_address(ends[end]) : ends[end];
+  };
+  copy_bulk_values(statement, {whole(0), whole(1)}, mask);
 }
 
 }  // namespace warpsight

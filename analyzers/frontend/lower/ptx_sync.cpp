@@ -1,4 +1,5 @@
 // The part of PtxTranslator for fences, barriers, waits and what a warp does as one.
+#include "analyzers/frontend/lower/ptx_table.h"
 #include "analyzers/frontend/lower/ptx_translator.h"
 
 namespace warpsight {
@@ -32,7 +33,13 @@ void PtxTranslator::barrier(const PtxStatement& statement) {
   const bool counted = statement.operands.size() > 2 * first + 1;
   if (id == 0 && !counted && predicate_ == 0 && !statement.has("arrive")) {
     const bool aligned = statement.name() == "bar" || statement.has("aligned");
-    out_.barrier(aligned ? Gathering::WholeWarps : Gathering::AnyLanes);
+    const Gathering gathering = aligned ? Gathering::WholeWarps : Gathering::AnyLanes;
+    if (first == 1 && out_.computes()) {
+      const StringRef how = statement.has("popc") ? "popc" : statement.has("and") ? "and" : "or";
+      return write(statement.operand(0),
+                   out_.voting_barrier(how, read(statement.operand(2)), gathering));
+    }
+    out_.barrier(gathering);
   } else {
     operate({.action = Action::GateArrive}, id, counted ? read(statement.operand(first + 1)) : 0);
     if (!statement.has("arrive"))
@@ -107,11 +114,16 @@ void PtxTranslator::mbarrier_wait(const PtxStatement& statement) {
 void PtxTranslator::shuffle(const PtxStatement& statement) {
   if (predicate_ != 0) return unknown(statement);
   const auto results = elements(statement.operand(0));
-  if (results.size() > 1) write(results[1], out_.unknown(1, ValueKind::Integer));
+
   const StringRef mode = statement.has("up")     ? "up"
                          : statement.has("down") ? "down"
                          : statement.has("bfly") ? "bfly"
                                                  : "idx";
+  if (results.size() > 1) {
+    write(results[1], out_.computes() ? out_.source_is_valid(mode, read(statement.operand(2)),
+                                                             read(statement.operand(3)))
+                                      : out_.unknown(1, ValueKind::Integer));
+  }
   const Reg mask = statement.has("sync") ? read(statement.operand(4)) : out_.special("activemask");
   write(results.front(),
         out_.shuffle(mode, mask, read(statement.operand(1)), read(statement.operand(2)),
@@ -144,6 +156,19 @@ void PtxTranslator::collective(const PtxStatement& statement) {
   }
   if (masked)
     out_.effect({.op = Op::WarpSync, .a = mask, .imm = static_cast<int>(Meeting::Exchange)});
+  if (out_.computes() && name == "redux" && statement.words.size() == 4) {
+    return write(results.front(), out_.evaluate({.task = Task::Reduce,
+                                                 .name = statement.words[2].str(),
+                                                 .type = type_named(statement.words[3])},
+                                                read(statement.operand(1)), mask));
+  }
+  if (out_.computes() && name == "match" && statement.has("all")) {
+    const Reg alike =
+        out_.emit({.op = Op::Match, .bits = 32, .a = read(statement.operand(1)), .b = mask});
+    const Reg all = out_.pure(Op::Eq, 1, 32, alike, mask);
+    if (results.size() > 1) write(results[1], all);
+    return write(results.front(), out_.select(all, mask, 0));
+  }
   if (name != "match" || !statement.has("any")) return other(statement);
   out_.count(InstructionClass::Shared);
   write(results.front(),

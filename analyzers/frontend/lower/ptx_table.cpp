@@ -1,6 +1,7 @@
 #include "analyzers/frontend/lower/ptx_table.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringSwitch.h>
 
 namespace warpsight {
 namespace {
@@ -115,6 +116,26 @@ constexpr Equivalent kMbarrierEquivalents[] = {
 
 bool only_computes(llvm::StringRef name) {
   return llvm::is_contained(kComputing, name) || llvm::is_contained(kVideo, name.rtrim("24"));
+}
+
+std::optional<Rounding> rounding_named(llvm::StringRef word) {
+  return llvm::StringSwitch<std::optional<Rounding>>(word)
+      .Cases({"rn", "rni"}, Rounding::Nearest)
+      .Cases({"rz", "rzi"}, Rounding::Zero)
+      .Cases({"rp", "rpi", "ru"}, Rounding::Up)
+      .Cases({"rm", "rmi", "rd"}, Rounding::Down)
+      .Case("rna", Rounding::Away)
+      .Default(std::nullopt);
+}
+
+NumberType type_named(llvm::StringRef word) {
+  word.consume_back("x2");
+  if (int bits = 0; word.starts_with("b") && !word.drop_front().getAsInteger(10, bits))
+    return bits >= 8 && bits <= 64 ? integer_type(bits, false) : NumberType::Unknown;
+  for (const auto [index, format] : llvm::enumerate(kNumberFormats)) {
+    if (format.ptx == std::string_view(word)) return static_cast<NumberType>(index);
+  }
+  return NumberType::Unknown;
 }
 
 bool may_order_threads(llvm::StringRef mnemonic) {

@@ -11,6 +11,9 @@ namespace warpsight {
 // hint that changes no value and orders nothing.
 bool only_computes(llvm::StringRef name);
 
+std::optional<Rounding> rounding_named(llvm::StringRef word);  // "rz", or libdevice's "rd"
+NumberType type_named(llvm::StringRef word);                   // "bf16x2" is BF16; "b32" is U32
+
 // Whether an instruction that we do not know could, by its name, make one thread wait for another.
 bool may_order_threads(llvm::StringRef mnemonic);
 

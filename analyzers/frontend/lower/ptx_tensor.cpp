@@ -66,6 +66,7 @@ void PtxTranslator::warpgroup_multiply(const PtxStatement& statement) {
 }
 
 void PtxTranslator::columns(MemoryAccess access, Reg address, Reg count, int bands) {
+  if (out_.computes()) out_.gap(GapKind::UnknownPtx, "tcgen05 cannot be computed");
   access.space = MemorySpace::Shared;
   access.bytes = access.alignment = 16;
   access.bounds_only = true;

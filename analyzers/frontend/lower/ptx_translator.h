@@ -39,6 +39,25 @@ class PtxTranslator {
   std::optional<Reg> arithmetic(const PtxStatement& statement);
   void other(const PtxStatement& statement);
 
+  // ptx_values.cpp, for a program that computes real values
+  void compute_values(const PtxStatement& statement);
+  bool repack(const PtxStatement& statement);
+  bool test(const PtxStatement& statement);
+  std::optional<Reg> convert(const PtxStatement& statement);
+  std::optional<Reg> real_arithmetic(const PtxStatement& statement);
+  std::optional<Reg> carry_arithmetic(const PtxStatement& statement);
+  std::optional<Reg> integer_function(const PtxStatement& statement);
+  void refuse(const PtxStatement& statement);
+  std::vector<Reg> read_each(StringRef operand);
+
+  // ptx_data.cpp, for the same
+  void move_values(const PtxStatement& statement, Reg address, std::span<const Reg> values);
+  void move_matrix_values(const PtxStatement& statement, Reg row);
+  void transpose_values(const PtxStatement& statement);
+  void copy_bulk_values(const PtxStatement& statement, std::array<Reg, 2> ends, Reg mask);
+  void multiply_values(const PtxStatement& statement);
+  void warpgroup_multiply_values(const PtxStatement& statement);
+
   // ptx_memory.cpp
   void move_data(const PtxStatement& statement);
   void move_matrix(const PtxStatement& statement);

@@ -188,6 +188,7 @@ void describe_object(const Parse& parse, const clang::VarDecl* variable, MemoryO
     type = array->getElementType();
   }
   object.element_bytes = std::max<int64_t>(size_of(context, type), 1);
+  if (variable->hasGlobalStorage()) object.layout = layout_of(context, type);
   if (const auto* owner = dyn_cast<clang::FunctionDecl>(variable->getDeclContext());
       owner && object.extents.size() > 1) {
     // Under another target or macro, text that is skipped now may rely on the layout.

@@ -411,6 +411,10 @@ Regs Translator::elementwise(const llvm::Instruction& step) {
   Regs results;
   for (const Piece& result : pieces(step.getType())) {
     const size_t i = results.size();
+    if (const std::optional<Reg> real = out_.computes() ? real_scalar(step, i) : std::nullopt) {
+      results.push_back(*real);
+      continue;
+    }
     results.push_back(isa<llvm::SelectInst>(step)
                           ? out_.emit({.op = Op::Select,
                                        .bits = static_cast<uint8_t>(result.bits),
@@ -481,7 +485,8 @@ Regs Translator::reinterpret(const llvm::Value* value, llvm::Type* type) {
   for (const Piece& to : pieces(type)) {
     Reg result = 0;
     for (const auto [piece, input] : llvm::zip(from, inputs)) {
-      const int64_t shift = 8 * (piece.offset - to.offset);
+      const int64_t shift =
+          value->getType()->isIntOrIntVectorTy(1) ? piece.offset : 8 * (piece.offset - to.offset);
       if (shift >= to.bits || -shift >= piece.bits) continue;
       const Reg part = shift == 0 && piece.bits <= to.bits
                            ? input
@@ -513,6 +518,16 @@ Regs Translator::rearrange(const llvm::Instruction& step) {
   } else if (const auto* index =
                  dyn_cast<llvm::ConstantInt>(step.getOperand(step.getNumOperands() - 1))) {
     first = index->getLimitedValue(whole.size());
+  } else if (out_.computes()) {
+    const bool extracts = isa<llvm::ExtractElementInst>(step);
+    Reg chosen = 0;
+    for (const auto [i, part] : llvm::enumerate(whole)) {
+      const Reg meant =
+          out_.pure(Op::Eq, 1, 64, reg(step.getOperand(extracts ? 1 : 2)), out_.constant(i));
+      chosen = extracts ? out_.select(meant, part, chosen)
+                        : part = out_.select(meant, reg(step.getOperand(1)), part);
+    }
+    return extracts ? Regs{chosen} : whole;
   } else {
     return opaque(step);
   }

@@ -162,6 +162,9 @@ std::optional<Regs> Translator::nvvm_call(const llvm::CallBase& call, StringRef 
                                    is_surely_used(call) && !program_.sites[out_.site].frames.empty()
                                        ? Meeting::UsedShuffle
                                        : Meeting::Shuffle);
+    if (out_.computes() && call.getType()->isStructTy())
+      return Regs{value,
+                  out_.source_is_valid(words[1 + first], argument(first + 1), argument(first + 2))};
     return Regs{value, out_.unknown(1, ValueKind::Integer)};
   }
   if (words[0] == "vote") return Regs{out_.vote(words[1], mask(), argument(first))};
@@ -312,6 +315,9 @@ Regs Translator::call(const llvm::CallBase& call) {
   if (llvm::isa<llvm::MemIntrinsic>(call)) return fill_or_copy(call), Regs{};
   const llvm::Function* callee = call.getCalledFunction();
   StringRef name = callee ? callee->getName() : "";
+  if (out_.computes()) {
+    if (auto results = real_call(call, name)) return *results;
+  }
   if (name.consume_front("__warpsight_")) return marker_call(call, name);
   if (const std::string ptx = name.starts_with("__nv") ? ptx_for_call(name) : ""; !ptx.empty())
     return as_ptx(call, ptx);
@@ -340,10 +346,13 @@ Regs Translator::call(const llvm::CallBase& call) {
   const int operations = name.contains("fma") && !name.contains("fmax") ? 2
                          : name == "fmuladd"                            ? 2
                                                                         : 1;
-  const auto results = arithmetic_call(call, name);
+  const auto is_real = [](llvm::Type* type) { return type->isFPOrFPVectorTy(); };
+  std::optional<Regs> results;
+  if (!out_.computes() || !is_type(is_real)) results = arithmetic_call(call, name);
+  if (!results && out_.computes()) results = function_call(call, name);
   if (is_type([](llvm::Type* type) { return type->isDoubleTy(); })) {
     out_.count(InstructionClass::Fp64, 1, operations, helpers_of(name, true));
-  } else if (is_type([](llvm::Type* type) { return type->isFPOrFPVectorTy(); })) {
+  } else if (is_type(is_real)) {
     out_.count(
         is_one_instruction(name) ? InstructionClass::Fp32 : InstructionClass::SpecialFunction, 1,
         operations, helpers_of(name, false));

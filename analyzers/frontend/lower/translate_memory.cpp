@@ -102,8 +102,9 @@ int Translator::object_of(const llvm::Value* storage) {
     auto* initial = variable->hasInitializer()
                         ? const_cast<llvm::Constant*>(variable->getInitializer())
                         : nullptr;
-    if (initial && object.space != MemorySpace::Shared && object.bytes <= kLargestTable &&
-        (variable->isConstant() || object.space == MemorySpace::Constant) &&
+    if (initial && object.space != MemorySpace::Shared &&
+        (out_.computes() || (object.bytes <= kLargestTable &&
+                             (variable->isConstant() || object.space == MemorySpace::Constant))) &&
         !initial->isNullValue()) {
       for (int64_t at = 0; at < object.bytes; ++at) {
         const auto* byte =
@@ -232,7 +233,7 @@ Regs Translator::load(const llvm::Instruction& at, const llvm::Value* pointer, l
   Regs values;
   for (const Piece& piece : pieces(type)) {
     // Another warp may write it at any time, whatever it held when this one was run.
-    if (is_volatile && target.space != MemorySpace::Local) {
+    if (is_volatile && target.space != MemorySpace::Local && !out_.computes()) {
       values.push_back(out_.opaque({&address, 1}, piece.bits, piece.kind));
       continue;
     }
@@ -269,7 +270,7 @@ void Translator::store(const llvm::Instruction& at, const llvm::Value* pointer,
                   pointer, out_.offset(address, offset),
                   target.space == MemorySpace::Local ? values.front() : out_.identity_of(parts));
         });
-  if (target.space == MemorySpace::Global) {
+  if (target.space == MemorySpace::Global && !out_.computes()) {
     int& limbs = program_.accesses.back().limb_operations;
     limbs = std::max(limbs, limbs_.behind(stored));
     return;
@@ -337,6 +338,7 @@ Regs Translator::atomic(const llvm::Instruction& at, const llvm::Value* pointer,
            .overwrites = isa<llvm::StoreInst>(at) ||
                          (update && update->getOperation() == llvm::AtomicRMWInst::Xchg)},
           pointer, reg(pointer));
+  if (out_.computes()) return real_atomic(at, pointer);
   clobber(pointer, bytes);
   Regs values;
   for (const Piece& piece : pieces(at.getType()))
@@ -358,7 +360,10 @@ void Translator::fill_or_copy(const llvm::CallBase& call) {
     // It becomes a loop, whose requests are not followed.
     if (copy) request({.kind = AccessKind::Load, .bytes = width, .opaque = true}, from, reg(from));
     request({.kind = AccessKind::Store, .bytes = width, .opaque = true}, to, reg(to));
-    return clobber(to);
+    if (!out_.computes()) return clobber(to);
+    const Reg bytes = reg(operation.getLength());
+    return out_.perform({.task = copy ? Task::Copy : Task::Fill},
+                        {.a = reg(to), .b = bytes, .d = reg(call.getArgOperand(1)), .e = bytes});
   }
   out_.accounted += length->isZero();
   const Pointee source = copy ? pointee_of(from) : Pointee{};
@@ -383,7 +388,8 @@ void Translator::fill_or_copy(const llvm::CallBase& call) {
     locate(call, SiteRole::Store);
     request({.kind = AccessKind::Store, .bytes = bytes, .alignment = bytes}, to,
             out_.offset(reg(to), offset), out_.identity_of(values));
-    for (size_t i = 0; i < values.size() && target.space != MemorySpace::Global; ++i) {
+    for (size_t i = 0;
+         i < values.size() && (target.space != MemorySpace::Global || out_.computes()); ++i) {
       out_.effect({.op = Op::Write,
                    .bits = bits,
                    .a = reg(to),

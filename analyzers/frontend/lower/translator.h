@@ -1,5 +1,5 @@
 // The state of one translation, whose parts are in translate.cpp (control flow and arithmetic),
-// translate_memory.cpp and translate_calls.cpp.
+// translate_memory.cpp, translate_calls.cpp and translate_values.cpp.
 //
 // Vectors and aggregates become one register for each scalar in them.
 #pragma once
@@ -90,6 +90,14 @@ class Translator {
   void library_pointers(const llvm::CallBase& call, llvm::StringRef name);
   Regs marker_call(const llvm::CallBase& call, llvm::StringRef name);
   Regs unknown(const llvm::CallBase& call);
+
+  // Only where real values are computed. Each gives nothing for what needs no other translation.
+  std::optional<Reg> real_scalar(const llvm::Instruction& step, size_t piece);
+  std::optional<Regs> real_call(const llvm::CallBase& call, llvm::StringRef name);
+  std::optional<Regs> real_nvvm_call(const llvm::CallBase& call, llvm::StringRef name);
+  std::optional<Regs> real_marker_call(const llvm::CallBase& call, llvm::StringRef name);
+  Regs function_call(const llvm::CallBase& call, llvm::StringRef name);
+  Regs real_atomic(const llvm::Instruction& at, const llvm::Value* pointer);
 
   llvm::Function& kernel_;
   const llvm::DataLayout& layout_;

@@ -15,6 +15,7 @@
 #include "analyzers/compile/project.h"
 #include "analyzers/gpu/gpu.h"
 #include "analyzers/names/names.h"
+#include "server/worker/wire.h"
 #include "server/workspace/check/callers.h"
 #include "server/workspace/check/compiled_resources.h"
 #include "server/workspace/profiles/profile_link.h"
@@ -125,6 +126,7 @@ class Checker::State {
     for (size_t i = 0; i < plan_.units.size(); ++i) {
       if (!wanted || wanted(i, plan_.units[i].file)) units.push_back(plan_.units[i]);
     }
+    homes_.clear();
     std::vector<UnitAnswer> answers = analyze(units, {runner, unsaved, control});
     if (control.stop.stop_requested()) return Error{"the check was cancelled"};
     return Answers{scope_, plan_.problems, caller_search_.files(), std::move(answers)};
@@ -137,6 +139,52 @@ class Checker::State {
         conclude(std::move(*answers), settings_, profiles_, unsaved, request_.readable_roots);
     report.setup = setup_;
     return report;
+  }
+
+  Result<std::vector<Runnable>> runnables(JobRunner& runner, const UnsavedFiles& unsaved,
+                                          const CheckControl& control,
+                                          std::span<const KernelReport* const> kernels) {
+    const Run run{runner, unsaved, control};
+    std::map<std::string, size_t> places;  // of each unit's job
+    std::vector<Job> jobs;
+    const auto home_of = [&](const KernelReport* kernel) {
+      return homes_.at({kernel->range, kernel->symbol});
+    };
+    for (const KernelReport* kernel : kernels) {
+      if (kernel->symbol.empty()) continue;
+      const Home home = home_of(kernel);
+      if (places.try_emplace(home.unit, jobs.size()).second) {
+        Job& job = jobs.emplace_back(
+            job_for(*std::ranges::find(plan_.units, home.unit, &Unit::file), run));
+        if (job.gpu_is_default) job.gpu = home.arch;
+        job.gpu_is_default = false;
+        job.callers = callers_[home.unit];
+      }
+      jobs[places[home.unit]].to_run.push_back(kernel->symbol);
+    }
+    const std::vector<Result<FileReport>> answers = run_jobs("preparing to run", jobs, run);
+    if (control.stop.stop_requested()) return Error{"the check was cancelled"};
+    std::map<std::pair<size_t, std::string>, Runnable> made;
+    for (size_t i = 0; i < answers.size(); ++i) {
+      for (const std::string& bytes :
+           answers[i] ? answers[i]->runnables : std::vector<std::string>{}) {
+        Runnable runnable = decode_runnable(bytes);
+        made.emplace(std::pair(i, runnable.symbol), runnable);
+      }
+    }
+    std::vector<Runnable> all;
+    for (const KernelReport* kernel : kernels) {
+      const size_t job = kernel->symbol.empty() ? jobs.size() : places[home_of(kernel).unit];
+      const auto found = made.find({job, kernel->symbol});
+      const std::string why = job < jobs.size() && !answers[job]
+                                  ? answers[job].error().message
+                                  : kernel->reason.value_or("it was not analysed");
+      all.push_back(found != made.end()
+                        ? found->second
+                        : Runnable{.name = kernel->name,
+                                   .problem = make_gap(GapKind::FileFailed, kernel->range, why)});
+    }
+    return all;
   }
 
   bool found_no_source() const { return plan_.units.empty(); }
@@ -153,6 +201,13 @@ class Checker::State {
         if (control.on_progress) control.on_progress(stage, done, total);
       };
     }
+  };
+
+  // The unit through which a kernel is run.
+  struct Home {
+    std::string unit;
+    std::string arch;
+    bool launches = false;
   };
 
   void describe_scope() {
@@ -370,6 +425,13 @@ class Checker::State {
     answer.requested = unit.requested;
     answer.arch = arch_of(target_of(unit), result);
     if (result) {
+      for (const KernelReport& kernel : result->kernels) {
+        const Home home{
+            unit.file, answer.arch,
+            !kernel.launches.empty() && kernel.launches.front().origin != LaunchOrigin::Assumed};
+        Home& known = homes_.try_emplace({kernel.range, kernel.symbol}, home).first->second;
+        if (home.launches && !known.launches) known = home;
+      }
       answer.report = std::move(*result);
       return;
     }
@@ -405,7 +467,8 @@ class Checker::State {
   std::string target_;
   bool one_target_ = false;  // false: a unit's own entry in the database wins
   CallerSearch caller_search_;
-  std::map<std::string, std::vector<ExternalCall>> callers_;  // each unit's, from the last run
+  std::map<std::pair<SourceRange, std::string>, Home> homes_;  // by a kernel's place and symbol
+  std::map<std::string, std::vector<ExternalCall>> callers_;   // each unit's, from the last run
 };
 
 Checker::Checker(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -428,6 +491,12 @@ Result<Report> Checker::run(JobRunner& runner, const UnsavedFiles& unsaved,
 Result<Answers> Checker::collect(JobRunner& runner, const UnsavedFiles& unsaved,
                                  const CheckControl& control, const UnitFilter& wanted) {
   return state_->collect(runner, unsaved, control, wanted);
+}
+
+Result<std::vector<Runnable>> Checker::runnables(JobRunner& runner, const UnsavedFiles& unsaved,
+                                                 const CheckControl& control,
+                                                 std::span<const KernelReport* const> kernels) {
+  return state_->runnables(runner, unsaved, control, kernels);
 }
 
 bool Checker::found_no_source() const { return state_->found_no_source(); }

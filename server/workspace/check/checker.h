@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "analyzers/model/runnable.h"
 #include "server/workspace/check/answers.h"
 #include "server/workspace/check/report.h"
 #include "server/workspace/settings/settings.h"
@@ -70,6 +71,12 @@ class Checker {
   // does not depend on which others are wanted.
   [[nodiscard]] Result<Answers> collect(JobRunner& runner, const UnsavedFiles& unsaved,
                                         const CheckControl& control, const UnitFilter& wanted = {});
+
+  // One for each of `kernels`, which the last run() or collect() found. Fails only if it was
+  // stopped.
+  [[nodiscard]] Result<std::vector<Runnable>> runnables(
+      JobRunner& runner, const UnsavedFiles& unsaved, const CheckControl& control,
+      std::span<const KernelReport* const> kernels);
 
   bool found_no_source() const;
   const Settings& settings() const;

@@ -299,6 +299,7 @@ bool KernelComparison::has_uneven_gaps() const {
 
 void KernelComparison::add_to(Verdict& verdict) const {
   verdict.uneven |= has_uneven_gaps();
+  verdict.broken |= results && results->state == ResultState::Different;
   if (!before || !after) return verdict.add(Trend::Changed);
   for (const FigureChange& change : figures) {
     if (change.before.value || change.after.value) {
@@ -337,7 +338,9 @@ bool is_hidden(const Finding& finding, const Report& after,
 }
 
 bool KernelComparison::differs() const {
-  if (!before || !after || has_uneven_gaps()) return true;
+  if (!before || !after || has_uneven_gaps() ||
+      (results && results->state == ResultState::Different))
+    return true;
   return std::ranges::any_of(figures, [](const FigureChange& change) {
     return change.before.value != change.after.value ||
            change.before.at_least != change.after.at_least;

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analyzers/results/results.h"
 #include "server/workspace/check/report.h"
 #include "server/workspace/compare/speedup.h"
 
@@ -50,7 +51,7 @@ BOOST_DESCRIBE_STRUCT(FigureChange, (), (metric, before, after, trend))
 struct Verdict {
   bool better = false;
   bool worse = false;
-  bool broken = false;  // a new error, which no gain makes up for
+  bool broken = false;  // a new error or other results, which no gain makes up for
   bool changed = false;
   bool unknown = false;  // a figure is known of one side only
   bool uneven = false;   // a gap is on one side only
@@ -70,7 +71,8 @@ struct KernelComparison {
   bool same_stand_ins = true;            // false: the totals are for different problem sizes
   // If there is one, it decides the verdict, and the other figures only explain it.
   std::optional<Speedup> speedup;
-  bool covers_less = false;  // of the data, so a gain in time is none
+  bool covers_less = false;        // of the data, so a gain in time is none
+  std::optional<Results> results;  // if they were compared
 
   const KernelReport& kernel() const { return after ? *after : *before; }
   const FigureChange& operator[](Metric metric) const { return figures[static_cast<int>(metric)]; }

@@ -54,6 +54,26 @@ std::string why_dropped(const KernelReport& kernel) {
   return total_ns(kernel) ? "" : "its time could not be predicted";
 }
 
+// Variants are run in order of rank, until so many have kept their results or so many were tried.
+constexpr size_t kBestVariantsRun = 3;
+constexpr size_t kMostVariantsRun = 16;
+
+// Unless the grid is kept, it covers as many threads as before.
+void give_block(Runnable& kernel, const Dim3& block, bool keep_grid) {
+  Terms terms(kernel.terms);
+  const auto wide = [&](Term term) { return terms.make(Op::Copy, 64, term); };
+  kernel.wrapper_sites.clear();
+  for (LaunchSite& site : kernel.sites) {
+    for (size_t axis = 0; axis < block.size(); ++axis) {
+      const Term threads = terms.make(Op::Mul, 64, wide(site.grid[axis]), wide(site.block[axis]));
+      const Term padded = terms.make(Op::Add, 64, threads, terms.constant(block[axis] - 1, 64));
+      site.block[axis] = terms.constant(block[axis], 64);
+      if (!keep_grid) site.grid[axis] = terms.make(Op::UDiv, 64, padded, site.block[axis]);
+    }
+  }
+  kernel.terms = terms.table();
+}
+
 // Thousands are kept at once.
 void drop_details(Report& report) {
   for (KernelReport& kernel : report.kernels) {
@@ -96,6 +116,8 @@ class Sweeper {
     }
     drop_partial_variants();
     std::ranges::stable_sort(ranked, {}, rank_of);
+    drop_changed_results();
+    std::ranges::stable_sort(ranked, {}, rank_of);
     for (size_t i = 0; i < ranked.size(); ++i) {
       const bool tied = i > 0 && rank_of(ranked[i - 1]) == rank_of(ranked[i]);
       ranked[i].rank = tied ? ranked[i - 1].rank : i + 1;
@@ -131,7 +153,55 @@ class Sweeper {
     }
   }
 
+  // A variant that only has another block keeps the source's launch, whose sizes can shrink.
+  std::optional<Runnable> runnable_of(const Variant* variant) const {
+    Subject subject = as_it_is_;
+    const auto has_shape = [](const StatedLaunch& launch) { return launch.block.has_value(); };
+    const bool reshapes = variant && variant->block && !variant->launch &&
+                          std::ranges::none_of(request_.subject.request.launches, has_shape);
+    if (variant) {
+      Variant plain = *variant;
+      if (reshapes) plain.block.reset();
+      subject = subject_for(plain);
+    }
+    // The sizes that the ranking assumed are far too large to run.
+    for (StatedLaunch& launch : subject.request.launches) {
+      std::erase_if(launch.arguments, [&](const auto& argument) {
+        return !has_shape(launch) && sweep_.assumed_sizes.contains(argument.first);
+      });
+    }
+    const Result<Checked> checked = check_(subject);
+    const auto kernel =
+        checked ? chosen_kernel(checked->report, variant ? variant->kernel : sweep_.current->name)
+                : checked.error();
+    auto runnables = kernel ? checked->runnables({&*kernel, 1}) : kernel.error();
+    if (!runnables) return std::nullopt;
+    if (reshapes) give_block(runnables->front(), *variant->block, request_.keep_grid);
+    return std::move(runnables->front());
+  }
+
+  void drop_changed_results() {
+    std::optional<Runnable> original;
+    ResultOptions options{.limits = request_.subject.settings.limits, .cancel = request_.stop};
+    options.limits.run_steps /= kMostVariantsRun;
+    size_t tried = 0;
+    size_t kept = 0;
+    for (RankedVariant& each : sweep_.variants) {
+      if (!each.dropped.empty() || kept == kBestVariantsRun || tried++ == kMostVariantsRun) break;
+      if (!original) original = runnable_of(nullptr);
+      const std::optional<Runnable> variant = runnable_of(&each.variant);
+      const Result<Results> results = original && variant
+                                          ? compare_results(*original, *variant, options)
+                                          : Error{"it could not be made ready to run"};
+      each.results = results ? *results : unknown_results(results.error().message);
+      if (each.results->witness)
+        each.dropped = "it changes the results: " + each.results->witness->message;
+      kept += each.dropped.empty();
+    }
+  }
+
   std::optional<Error> check_current(const Subject& subject, const std::string& name) {
+    as_it_is_ = subject;
     Result<Report> report = check(subject);
     if (!report) return report.error();
     sweep_.report = std::move(*report);
@@ -168,8 +238,10 @@ class Sweeper {
 
   // The pinned sizes were stated to the check, but remain our assumption.
   Result<Report> check(const Subject& subject) const {
-    Result<Report> report = check_(subject);
-    if (!report || sweep_.assumed_sizes.empty()) return report;
+    Result<Checked> checked = check_(subject);
+    if (!checked) return checked.error();
+    Result<Report> report = std::move(checked->report);
+    if (sweep_.assumed_sizes.empty()) return report;
     for (KernelReport& kernel : report->kernels) {
       for (LaunchReport& launch : kernel.launches) {
         launch.stand_ins.insert(sweep_.assumed_sizes.begin(), sweep_.assumed_sizes.end());
@@ -205,6 +277,7 @@ class Sweeper {
         launch.dynamic_shared_bytes = given.dynamic_shared_bytes;
       }
       launch.arguments.insert(given.arguments.begin(), given.arguments.end());
+      if (!launch.real_arguments) launch.real_arguments = given.real_arguments;
       return true;
     });
     launch.kernel = variant.kernel;
@@ -225,13 +298,17 @@ class Sweeper {
     return launch;
   }
 
-  void try_variant(const Variant& variant, RankedVariant& outcome) const {
+  Subject subject_for(const Variant& variant) const {
     Subject subject = request_.subject;
     CheckRequest& request = subject.request;
     request.defines.insert(request.defines.end(), variant.defines.begin(), variant.defines.end());
     const StatedLaunch launch = launch_for(variant, subject);
     request.launches.push_back(launch);
-    Result<Report> report = check(subject);
+    return subject;
+  }
+
+  void try_variant(const Variant& variant, RankedVariant& outcome) const {
+    Result<Report> report = check(subject_for(variant));
     if (report) outcome.report = std::move(*report);
     drop_details(outcome.report);
     const auto kernel = report ? chosen_kernel(outcome.report, variant.kernel) : report.error();
@@ -241,6 +318,7 @@ class Sweeper {
 
   SweepRequest request_;
   const CheckSubject& check_;
+  Subject as_it_is_;
   Sweep sweep_;
 };
 

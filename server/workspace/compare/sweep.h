@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 
+#include "analyzers/results/results.h"
 #include "server/workspace/check/subject.h"
 #include "server/workspace/compare/speedup.h"
 #include "server/workspace/compare/variants.h"
@@ -17,6 +18,7 @@ struct SweepRequest {
   bool keep_grid = false;  // else it is scaled, so that another block covers the same threads
   bool pin_sizes = true;   // give every variant the stand-ins that the kernel has now
   int concurrency = 1;
+  std::stop_token stop;
   std::function<void(size_t done, size_t total)> on_progress;  // on the caller's thread
 };
 
@@ -27,6 +29,7 @@ struct RankedVariant {
   const KernelReport* kernel = nullptr;  // in that report
   std::string dropped;                   // why it cannot win; such variants come last
   std::optional<Speedup> speedup;        // over the source as it is
+  std::optional<Results> results;        // against that too; only the best few are run
 };
 
 struct Sweep {
@@ -37,7 +40,7 @@ struct Sweep {
 };
 
 // Called on several threads at once.
-using CheckSubject = std::function<Result<Report>(const Subject&)>;
+using CheckSubject = std::function<Result<Checked>(const Subject&)>;
 
 [[nodiscard]] Result<Sweep> run_sweep(SweepRequest request, const CheckSubject& check);
 

@@ -6,11 +6,13 @@
 #include "analyzers/rules/rules.h"
 #include "server/workspace/check/queries.h"
 #include "server/workspace/compare/identity.h"
+#include "server/workspace/compare/result_checks.h"
 
 namespace warpsight {
 namespace {
 
-// Pairs kernels by name, and then the one that is left on each side, whatever they are called.
+// Pairs kernels by name, and then the one that is left on each side, whatever they are called. On
+// one side, that may be a template's instantiations.
 std::vector<KernelComparison> pair_kernels(const Version& before, const Version& after) {
   std::vector<KernelComparison> pairs;
   std::vector<const KernelReport*> gone;
@@ -25,8 +27,17 @@ std::vector<KernelComparison> pair_kernels(const Version& before, const Version&
       has_before ? gone.push_back(pair.before) : added.push_back(pair.after);
     }
   }
-  if (gone.size() == 1 && added.size() == 1) {
-    pairs.insert(pairs.begin(), compare_kernels(gone.front(), added.front()));
+  const auto is_one_definition = [](const std::vector<const KernelReport*>& kernels) {
+    return !kernels.empty() && std::ranges::count(kernels, kernels.front()->range,
+                                                  &KernelReport::range) == std::ssize(kernels);
+  };
+  if (is_one_definition(gone) && is_one_definition(added) &&
+      std::min(gone.size(), added.size()) == 1 &&
+      (gone.size() == added.size() || gone.front()->range != added.front()->range)) {
+    for (const KernelReport* first : gone) {
+      for (const KernelReport* second : added)
+        pairs.insert(pairs.begin(), compare_kernels(first, second));
+    }
     return pairs;
   }
   for (const KernelReport* kernel : added) pairs.push_back(compare_kernels(nullptr, kernel));
@@ -42,13 +53,21 @@ std::multiset<GapKind> file_gaps(const Report& report) {
 
 }  // namespace
 
-Result<Version> make_version(Report report, const Subject& subject, const std::string& kernel,
+Result<Version> make_version(Checked checked, const Subject& subject, const std::string& kernel,
                              const std::string& folder) {
-  Version version{std::move(report), folder};
+  Version version{.report = std::move(checked.report),
+                  .folder = folder,
+                  .runnables = std::move(checked.runnables)};
   auto kernels =
       kernel.empty() ? worst_first(version.report) : kernels_named(version.report, kernel);
   if (!kernels) return kernels.error();
   version.kernels = std::move(*kernels);
+  // A stated launch says which of a template's instantiations is meant.
+  const auto is_unstated = [](const KernelReport* each) {
+    return std::ranges::count(each->launches, LaunchOrigin::User, &LaunchReport::origin) == 0;
+  };
+  if (!kernel.empty() && !std::ranges::all_of(version.kernels, is_unstated))
+    std::erase_if(version.kernels, is_unstated);
   std::erase_if(version.report.findings, [&](const GroupedFinding& finding) {
     return !kernel.empty() &&
            std::ranges::none_of(version.kernels, [&](const KernelReport* chosen) {
@@ -60,8 +79,13 @@ Result<Version> make_version(Report report, const Subject& subject, const std::s
   return version;
 }
 
-VersionComparison compare_versions(const Version& before, const Version& after) {
+Result<VersionComparison> compare_versions(const Version& before, const Version& after,
+                                           const ResultOptions& options) {
   VersionComparison result{.pairs = pair_kernels(before, after)};
+  if (std::optional<Error> error = check_results(result.pairs, before.runnables, after.runnables,
+                                                 options, result.pairs.size() > 1))
+    return std::move(*error);
+  result.results = overall_results(result.pairs);
   Verdict& verdict = result.verdict;
   verdict.uneven = file_gaps(before.report) != file_gaps(after.report);
   if (std::ranges::all_of(after.kernels, [](auto* kernel) { return is_skipped(*kernel); }))

@@ -12,6 +12,7 @@
 #include "server/workspace/check/merge.h"
 #include "server/workspace/check/policy.h"
 #include "server/workspace/compare/comparison.h"
+#include "server/workspace/review/changed_results.h"
 #include "server/workspace/review/new_gaps.h"
 #include "server/workspace/review/slowdowns.h"
 
@@ -122,6 +123,7 @@ std::span<const RuleInfo> review_rules() {
     std::vector<RuleInfo> all(std::begin(kRules), std::end(kRules));
     all.push_back(kNewGapRule);
     all.push_back(kSlowerKernelRule);
+    all.push_back(kChangedResultsRule);
     return all;
   }();
   return rules;

@@ -8,6 +8,7 @@
 #include "analyzers/compile/files.h"
 #include "analyzers/compile/scan.h"
 #include "server/workspace/review/base_tree.h"
+#include "server/workspace/review/changed_results.h"
 
 namespace warpsight {
 namespace {
@@ -109,7 +110,7 @@ UnitFilter same_files_as(const Answers& now, const std::optional<Shard>& shard) 
 
 std::optional<Error> gather_base(const ReviewRequest& request, const GitRepository& repository,
                                  JobRunner& runner, const CheckControl& control,
-                                 Gathered& gathered) {
+                                 std::span<Checker> present, Gathered& gathered) {
   MergeBase& base = *gathered.base;
   Result<BaseTree> tree = read_base_tree(repository, base.commit, files_used(gathered),
                                          gathered.targets.front().now.scope.sources);
@@ -128,6 +129,19 @@ std::optional<Error> gather_base(const ReviewRequest& request, const GitReposito
                                                      same_files_as(target.now, request.shard));
     if (!answers) return answers.error();
     target.before = std::move(*answers);
+    if (!request.results) continue;
+    const auto source = [&](Checker& checker, const UnsavedFiles& texts) -> RunnableSource {
+      return [&](auto kernels) {
+        return checker.runnables(runner, texts, {.stop = control.stop}, kernels);
+      };
+    };
+    auto findings = changed_results({conclude(*target.before, base.settings, {}, base.texts),
+                                     source((*checkers)[i], base.texts)},
+                                    {conclude(target.now, gathered.settings, {}, gathered.texts),
+                                     source(present[i], gathered.texts)},
+                                    {.limits = gathered.settings.limits, .cancel = control.stop});
+    if (!findings) return findings.error();
+    target.of_results = std::move(*findings);
   }
   return std::nullopt;
 }
@@ -177,7 +191,8 @@ Result<Gathered> gather(const ReviewRequest& request, const Settings& settings, 
         {archs[i].empty() ? answers->scope.arch : archs[i], std::move(*answers)});
   }
   if (repository) {
-    const std::optional<Error> error = gather_base(request, *repository, runner, control, gathered);
+    const std::optional<Error> error =
+        gather_base(request, *repository, runner, control, *checkers, gathered);
     if (error) return since_failure(*error);
   }
   return gathered;

@@ -18,6 +18,7 @@ struct ReviewRequest {
   CheckRequest check;              // its paths are not empty
   std::vector<std::string> archs;  // empty: the one that `check` leads to
   std::string since;               // a git ref, or empty
+  bool results = false;            // compare those of the kernels that have changed since
   std::optional<Shard> shard;
 };
 
@@ -25,8 +26,9 @@ struct TargetAnswers {
   std::string name;  // as the user wrote it
   Answers now;
   std::optional<Answers> before;  // at the merge base
+  std::optional<std::vector<Finding>> of_results;
 };
-BOOST_DESCRIBE_STRUCT(TargetAnswers, (), (name, now, before))
+BOOST_DESCRIBE_STRUCT(TargetAnswers, (), (name, now, before, of_results))
 
 struct MergeBase {
   std::string ref;

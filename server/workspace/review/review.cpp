@@ -7,6 +7,8 @@
 #include <set>
 
 #include "analyzers/compile/files.h"
+#include "server/workspace/check/merge.h"
+#include "server/workspace/check/policy.h"
 #include "server/workspace/compare/identity.h"
 #include "server/workspace/profiles/profile_link.h"
 #include "server/workspace/review/baseline.h"
@@ -68,7 +70,7 @@ std::set<FindingKey> new_keys(const Report& report, const FindingChanges& change
 struct SinceBase {
   std::set<FindingKey> fresh;
   int gone = 0;
-  TargetFindings setbacks;  // new gaps, and kernels that are slower
+  TargetFindings setbacks;  // new gaps, and kernels that are slower or compute something else
 };
 
 SinceBase match_base(const Review& review, const Settings& settings, Sources& sources) {
@@ -86,6 +88,13 @@ SinceBase match_base(const Review& review, const Settings& settings, Sources& so
     all.gone = std::max(all.gone, static_cast<int>(gone));
     all.setbacks.add(target.name, new_gaps(pairs, target.report, settings, sources));
     all.setbacks.add(target.name, slowdowns(pairs, settings, sources));
+    std::vector<KernelReport> changed;
+    for (const Finding& finding : target.of_results)
+      changed.push_back(
+          {.range = finding.range, .definition = finding.range, .findings = {finding}});
+    std::vector<Finding> none;
+    apply_policy(settings, sources, changed, none);
+    all.setbacks.add(target.name, group_findings(changed, {}, none));
   }
   return all;
 }
@@ -133,6 +142,7 @@ Result<ReviewedTarget> conclude_target(TargetAnswers answers, const Gathered& ga
   ReviewedTarget target{
       answers.name, conclude(std::move(answers.now), gathered.settings, *profiles, gathered.texts)};
   if (target.report.arch_is_default) target.name = target.report.arch;
+  target.of_results = std::move(answers.of_results).value_or(std::vector<Finding>{});
   if (!target.report.usage_errors.empty()) return Error{target.report.usage_errors.front()};
   if (const auto& base = gathered.base) {
     target.before =

@@ -15,6 +15,7 @@ struct ReviewedTarget {
   std::string name;
   Report report;
   std::optional<Report> before;
+  std::vector<Finding> of_results;
 };
 
 struct Review {

@@ -158,6 +158,10 @@ std::string_view join_shard(Gathered& all, Gathered& more) {
   }
   for (size_t i = 0; i < all.targets.size(); ++i) {
     TargetAnswers& target = all.targets[i];
+    for (const Finding& finding : more.targets[i].of_results.value_or(std::vector<Finding>{})) {
+      if (!target.of_results) target.of_results.emplace();
+      target.of_results->push_back(finding);
+    }
     if (!join_answers(target.now, more.targets[i].now) ||
         (all.base && !join_answers(target.before.value(), more.targets[i].before.value()))) {
       return "files or flags";

@@ -59,10 +59,30 @@ class LaunchParser {
     }
     rest_.remove_prefix(name.size());
     require("=");
-    const int64_t value = accept("true") ? 1 : accept("false") ? 0 : number();
-    if (!launch.arguments.emplace(name, value).second) {
+    if (launch.arguments.contains(name) ||
+        (launch.real_arguments && launch.real_arguments->contains(name)))
       throw Error{fmt::format("'{}' is given twice", name)};
+    if (const std::optional<double> value = real_number()) {
+      if (!launch.real_arguments) launch.real_arguments.emplace();
+      (*launch.real_arguments)[name] = *value;
+    } else {
+      launch.arguments[name] = accept("true")                         ? 1
+                               : accept("false") || accept("nullptr") ? 0
+                                                                      : number();
     }
+  }
+
+  // Takes it only if it is not written as a whole number.
+  std::optional<double> real_number() {
+    skip_space();
+    double value = 0;
+    const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), value);
+    const std::string_view text(rest_.begin(), end);
+    if (error != std::errc() || text.find_first_not_of("-0123456789") == std::string_view::npos)
+      return std::nullopt;
+    rest_.remove_prefix(text.size());
+    if (!accept("f")) accept("F");
+    return value;
   }
 
   Dim3 size(std::string_view name) {

@@ -47,7 +47,7 @@ struct Mailbox {
   std::vector<std::pair<size_t, Result<std::string>>> answers;
 };
 
-struct Task {
+struct Assignment {
   std::shared_ptr<Mailbox> mailbox;  // null once nobody wants the answer
   size_t index = 0;
   std::string file;
@@ -72,7 +72,7 @@ struct Worker {
   pid_t pid = 0;  // 0 once reaped
   asio::local::stream_protocol::socket socket;
   asio::steady_timer deadline;
-  std::optional<Task> task;
+  std::optional<Assignment> task;
   bool job_sent = false;
   std::string last_file;
   JobHeader request;
@@ -139,7 +139,7 @@ class WorkerPool::Supervisor {
 
   int size() const { return size_; }
 
-  void submit(Task task) {
+  void submit(Assignment task) {
     asio::post(loop_, [this, task = std::move(task)]() mutable {
       const auto known = failures_.find(task.file);
       if (known != failures_.end() && known->second.fingerprint == task.fingerprint) {
@@ -152,7 +152,7 @@ class WorkerPool::Supervisor {
 
   void abandon(std::shared_ptr<Mailbox> mailbox) {
     asio::post(loop_, [this, mailbox = std::move(mailbox)] {
-      std::erase_if(queue_, [&](const Task& task) { return task.mailbox == mailbox; });
+      std::erase_if(queue_, [&](const Assignment& task) { return task.mailbox == mailbox; });
       for (const WorkerPtr& worker : workers_) {
         if (!worker->task || worker->task->mailbox != mailbox) continue;
         worker->task->mailbox = nullptr;
@@ -232,7 +232,7 @@ class WorkerPool::Supervisor {
     }
   }
 
-  void start(const WorkerPtr& worker, Task task) {
+  void start(const WorkerPtr& worker, Assignment task) {
     if (task.attempts++ == 0) task.first_started = Clock::now();
     worker->request = {.body_bytes = task.body.size(),
                        .memory_limit_bytes = static_cast<uint64_t>(task.limits.memory_bytes)};
@@ -300,7 +300,7 @@ class WorkerPool::Supervisor {
 
   void on_death(const WorkerPtr& worker) {
     const int status = reap(worker);
-    if (std::optional<Task>& task = worker->task; task && task->mailbox) {
+    if (std::optional<Assignment>& task = worker->task; task && task->mailbox) {
       if (killed_from_outside(status) && task->attempts < kMaxAttempts &&
           Clock::now() < task->first_started + std::chrono::seconds(task->limits.seconds)) {
         queue_.push_front(std::move(*task));
@@ -311,7 +311,7 @@ class WorkerPool::Supervisor {
     assign();
   }
 
-  void fail(const Task& task, const Error& error) {
+  void fail(const Assignment& task, const Error& error) {
     if (task.draft) return task.deliver({boost::system::in_place_value, *task.draft});
     if (task.mailbox) failures_[task.file] = {task.fingerprint, error};
     task.deliver(error);
@@ -320,7 +320,7 @@ class WorkerPool::Supervisor {
   int size_;
   asio::io_context loop_{1};
   std::list<WorkerPtr> workers_;
-  std::list<Task> queue_;
+  std::list<Assignment> queue_;
   std::map<std::string, Failure> failures_;  // by file
   std::thread thread_;
 };
@@ -334,11 +334,11 @@ int WorkerPool::concurrency() const { return supervisor_->size(); }
 std::vector<Result<FileReport>> WorkerPool::run(std::span<const Job> jobs, const Options& options) {
   const auto mailbox = std::make_shared<Mailbox>();
   for (size_t index = 0; index < jobs.size() && !options.stop.stop_requested(); ++index) {
-    Task task{.mailbox = mailbox,
-              .index = index,
-              .file = jobs[index].file,
-              .body = encode_job(jobs[index]),
-              .limits = options.limits};
+    Assignment task{.mailbox = mailbox,
+                    .index = index,
+                    .file = jobs[index].file,
+                    .body = encode_job(jobs[index]),
+                    .limits = options.limits};
     task.fingerprint = fingerprint(jobs[index], task.body, options.limits);
     supervisor_->submit(std::move(task));
   }

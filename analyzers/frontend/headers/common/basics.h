@@ -24,9 +24,36 @@ __attribute__((device)) void __warpsight_matrix_store(void*, int rows, int colum
                                                       unsigned stride);
 __attribute__((device)) void __warpsight_unmodelled_sync();
 __attribute__((device)) void __warpsight_grid_barrier();
+
+// Whether the kernel is being run for its results. The rest are only called if it is.
+__attribute__((device)) bool __warpsight_computes();
+__attribute__((device)) void __warpsight_put(int slot, unsigned long long word);
+__attribute__((device)) unsigned long long __warpsight_get(int slot);
+__attribute__((device, const)) unsigned long long __warpsight_convert(unsigned long long bits,
+                                                                      int to, int from, int finite);
+__attribute__((device)) void __warpsight_multiply(int m, int n, int k, int d, int ab, int c);
+__attribute__((device)) void __warpsight_fragment(const void*, unsigned stride, int rows,
+                                                  int columns, int type, int flags, int stores);
 }
 
 namespace __warpsight {
+
+// Formats of numbers, as the front end's NumberType counts them.
+enum __format {
+  __no_format,
+  __u4 = 3,
+  __s4,
+  __u8,
+  __s8,
+  __s32 = 10,
+  __e4m3 = 13,
+  __e5m2,
+  __f16,
+  __bf16_format,
+  __tf32,
+  __f32,
+  __f64
+};
 
 template <bool, class _Tp = void>
 struct __enable {};

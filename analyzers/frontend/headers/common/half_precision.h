@@ -186,14 +186,23 @@
   }                                                                                                \
   template <class = void>                                                                          \
   __WS_DEVICE pair atomicAdd(pair* address, pair value) {                                          \
+    if (__warpsight_computes())                                                                    \
+      return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)};                   \
     return __builtin_bit_cast(pair, atomicAdd((float*)address, __builtin_bit_cast(float, value))); \
   }
 
 #define __WS_HALF_INTEGER(type, word, mode, rounding, name, integer)                       \
   __WS_BOTH integer __##word##2##name##_##mode(type a) { return __builtin_##rounding(a); } \
   __WS_BOTH type __##name##2##word##_##mode(integer a) { return a; }
+#define __WS_HALF_DIRECTED(type, word, mode, ptx)                                  \
+  __WS_BOTH type __float2##word##_##mode(float a) {                                \
+    unsigned short result;                                                         \
+    asm("cvt." ptx "." __WS_PTX_##word ".f32 %0, %1;" : "=h"(result) : "f"(a)); \
+    return type##_raw{result};                                                     \
+  }
+#define __WS_PTX_half "f16"
+#define __WS_PTX_bfloat16 "bf16"
 #define __WS_HALF_MODE(type, word, mode, rounding)                      \
-  __WS_CONSTEXPR type __float2##word##_##mode(float a) { return a; }    \
   __WS_HALF_INTEGER(type, word, mode, rounding, short, short)           \
   __WS_HALF_INTEGER(type, word, mode, rounding, ushort, unsigned short) \
   __WS_HALF_INTEGER(type, word, mode, rounding, int, int)               \
@@ -206,6 +215,10 @@
   __WS_HALF_MODE(type, word, rz, truncf)                                                   \
   __WS_HALF_MODE(type, word, ru, ceilf)                                                    \
   __WS_HALF_MODE(type, word, rd, floorf)                                                   \
+  __WS_HALF_DIRECTED(type, word, rz, "rz")                                                 \
+  __WS_HALF_DIRECTED(type, word, ru, "rp")                                                 \
+  __WS_HALF_DIRECTED(type, word, rd, "rm")                                                 \
+  __WS_CONSTEXPR type __float2##word##_rn(float a) { return a; }                           \
   __WS_CONSTEXPR type __float2##word(float a) { return a; }                                \
   __WS_CONSTEXPR type __double2##word(double a) { return a; }                              \
   __WS_CONSTEXPR float __##word##2float(type a) { return a; }                              \

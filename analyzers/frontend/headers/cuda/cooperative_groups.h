@@ -210,17 +210,34 @@ class coalesced_group : public __part {
 
   template <class _Tp>
   __WS_DEVICE _Tp shfl(_Tp value, int rank) const {
+    if (__warpsight_computes()) return __warpsight::__shuffle(__mask, value, __fns(__mask, 0, rank + 1));
     return rank == 0 ? __warpsight::__shuffle(__mask, value, __ffs(__mask) - 1) : __exchange(value);
   }
   template <class _Tp>
-  __WS_DEVICE _Tp shfl_up(_Tp value, int) const {
+  __WS_DEVICE _Tp shfl_up(_Tp value, int delta) const {
+    if (__warpsight_computes()) return shfl(value, __rank < delta ? __rank : __rank - delta);
     return __exchange(value);
   }
   template <class _Tp>
-  __WS_DEVICE _Tp shfl_down(_Tp value, int) const {
+  __WS_DEVICE _Tp shfl_down(_Tp value, int delta) const {
+    if (__warpsight_computes()) return shfl(value, __rank + delta < __size ? __rank + delta : __rank);
     return __exchange(value);
   }
-  __WS_DEVICE unsigned ballot(int) const { return __warpsight_unknown(); }
+  __WS_DEVICE unsigned ballot(int vote) const {
+    if (__warpsight_computes()) return __fold(vote ? 1u << __rank : 0, __size, [](unsigned a, unsigned b) { return a | b; });
+    return __warpsight_unknown();
+  }
+
+  // Combines the values of the first `count` threads.
+  template <class _Tp, class _Op>
+  __WS_DEVICE _Tp __fold(_Tp value, unsigned count, _Op op) const {
+    _Tp total = count == 0 ? _Tp() : value;
+    for (unsigned rank = 0; rank < __size; ++rank) {
+      const _Tp next = shfl(value, rank);
+      if (rank < count) total = rank == 0 ? next : op(total, next);
+    }
+    return total;
+  }
   __WS_DEVICE unsigned match_any(__warpsight::__anything) const { return __warpsight_unknown(); }
 };
 
@@ -303,14 +320,15 @@ __WS_DEVICE _Tp exclusive_scan(const thread_block_tile<_Size>& tile, _Tp value, 
   const _Tp lower = tile.shfl_up(inclusive_scan(tile, value, op), 1);
   return tile.thread_rank() == 0 ? _Tp() : lower;
 }
-#define __WS_COALESCED(name)                                                \
+#define __WS_COALESCED(name, count)                                         \
   template <class _Tp, class _Op = plus<_Tp>>                               \
-  __WS_DEVICE _Tp name(const coalesced_group& group, _Tp value, _Op = {}) { \
+  __WS_DEVICE _Tp name(const coalesced_group& group, _Tp value, _Op op = {}) { \
+    if (__warpsight_computes()) return group.__fold(value, group.count, op); \
     return group.__exchange(value);                                         \
   }
-__WS_COALESCED(reduce)
-__WS_COALESCED(inclusive_scan)
-__WS_COALESCED(exclusive_scan)
+__WS_COALESCED(reduce, size())
+__WS_COALESCED(inclusive_scan, thread_rank() + 1)
+__WS_COALESCED(exclusive_scan, thread_rank())
 
 template <class _Group, class _Function, class... _Args>
 __WS_DEVICE void invoke_one(const _Group& group, _Function&& function, _Args&&... arguments) {

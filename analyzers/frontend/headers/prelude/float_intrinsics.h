@@ -1,4 +1,5 @@
-// Floating-point intrinsics. The rounding mode matters only where the result is an integer.
+// Floating-point intrinsics. Unless a kernel is run for its results, the rounding mode matters only
+// where the result is an integer.
 #pragma once
 
 #define __WS_FAST(name, ...) __device__ float __##name(__VA_ARGS__) __WS_LIBDEVICE(fast_##name);
@@ -37,12 +38,18 @@ __WS_DEVICE double __hiloint2double(int high, int low) {
   return __longlong_as_double((unsigned long long)high << 32 | unsigned(low));
 }
 
-#define __WS_ARITHMETIC(prefix, type, mode)                             \
-  __WS_DEVICE type prefix##add_##mode(type a, type b) { return a + b; } \
-  __WS_DEVICE type prefix##sub_##mode(type a, type b) { return a - b; } \
-  __WS_DEVICE type prefix##mul_##mode(type a, type b) { return a * b; } \
-  __WS_DEVICE type prefix##div_##mode(type a, type b) { return a / b; } \
-  __WS_DEVICE type prefix##rcp_##mode(type a) { return 1 / a; }
+#define __WS_ROUNDED(name, type, symbol)                                   \
+  __device__ type __ws##name(type, type) __asm__("__nv" #name) __attribute__((const)); \
+  __WS_DEVICE type _##name(type a, type b) {                               \
+    if (__warpsight_computes()) return __ws##name(a, b);                   \
+    return a symbol b;                                                     \
+  }
+#define __WS_ARITHMETIC(prefix, type, mode) \
+  __WS_ROUNDED(prefix##add_##mode, type, +) \
+  __WS_ROUNDED(prefix##sub_##mode, type, -) \
+  __WS_ROUNDED(prefix##mul_##mode, type, *) \
+  __WS_ROUNDED(prefix##div_##mode, type, /) \
+  __WS_DEVICE type _##prefix##rcp_##mode(type a) { return _##prefix##div_##mode(1, a); }
 #define __WS_CONVERT(name, to, from, rounding) \
   __WS_DEVICE to name(from x) { return rounding(x); }
 #define __WS_CONVERSIONS_OF(name, type, mode, rounding)                       \
@@ -51,8 +58,8 @@ __WS_DEVICE double __hiloint2double(int high, int low) {
   __WS_CONVERT(__##name##2float_##mode, float, type, )                        \
   __WS_CONVERT(__##name##2double_##mode, double, type, )
 #define __WS_ROUNDING_MODE(mode, rounding)                                                       \
-  __WS_ARITHMETIC(__f, float, mode)                                                              \
-  __WS_ARITHMETIC(__d, double, mode)                                                             \
+  __WS_ARITHMETIC(_f, float, mode)                                                               \
+  __WS_ARITHMETIC(_d, double, mode)                                                              \
   __WS_CONVERSIONS_OF(int, int, mode, rounding)                                                  \
   __WS_CONVERSIONS_OF(uint, unsigned, mode, rounding)                                            \
   __WS_CONVERSIONS_OF(ll, long long, mode, rounding)                                             \

@@ -14,8 +14,14 @@ __WS_DEVICE unsigned __fns(unsigned mask, unsigned base, int offset) {
 }
 
 // Operands are taken to fit in 24 bits, as callers intend; masking would hide that they are sizes.
-__WS_DEVICE int __mul24(int a, int b) { return int(unsigned(a) * unsigned(b)); }
-__WS_DEVICE unsigned __umul24(unsigned a, unsigned b) { return a * b; }
+__WS_DEVICE int __mul24(int a, int b) {
+  if (__warpsight_computes()) a = int(unsigned(a) << 8) >> 8, b = int(unsigned(b) << 8) >> 8;
+  return int(unsigned(a) * unsigned(b));
+}
+__WS_DEVICE unsigned __umul24(unsigned a, unsigned b) {
+  if (__warpsight_computes()) a &= 0xffffff, b &= 0xffffff;
+  return a * b;
+}
 __WS_DEVICE int __mulhi(int a, int b) { return (long long)a * b >> 32; }
 __WS_DEVICE unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a * b >> 32; }
 __WS_DEVICE unsigned long long __umul64hi(unsigned long long a, unsigned long long b) {
