@@ -71,6 +71,13 @@ size_t place_in(const std::pair<size_t, size_t>& pair, size_t side) {
   return side == 0 ? pair.first : pair.second;
 }
 
+double product_of_sizes(const Shape& shape) {
+  double product = 1;
+  for (const ShapeInput& input : shape.inputs)
+    product *= input.kind == Kind::Size ? static_cast<double>(input.value) : 1;
+  return product;
+}
+
 // The same number, as another field holds it.
 uint64_t carried_over(uint64_t value, const ParameterField& from, const ParameterField& to) {
   if (is_real(from.type))
@@ -173,8 +180,6 @@ std::optional<Problem> Pairing::led_by(size_t leader, std::span<const uint64_t> 
   if (!shape.accepted) return std::nullopt;
   const Binding& led = problem.sides[leader] =
       bind(first.kernel, first.plan, first.site, first.terms, shape.values, most_bytes_);
-  for (const ShapeInput& input : shape.inputs)
-    problem.work *= input.kind == Kind::Size ? static_cast<double>(input.value) : 1;
 
   // Host code that has the same name for an unknown may derive other arguments from it.
   Wish following = wish_for(follower, flags);
@@ -214,6 +219,7 @@ std::optional<Problem> Pairing::led_by(size_t leader, std::span<const uint64_t> 
   }
   const Shape other_shape = choose_shape(second.plan, second.site, second.terms, following);
   if (!other_shape.accepted) return std::nullopt;
+  problem.work = std::max(product_of_sizes(shape), product_of_sizes(other_shape));
   const Binding& followed = problem.sides[follower] =
       bind(second.kernel, second.plan, second.site, second.terms, other_shape.values, most_bytes_);
   if (!has_valid_shape(led.launch) || !has_valid_shape(followed.launch)) return std::nullopt;

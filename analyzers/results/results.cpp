@@ -26,6 +26,8 @@ constexpr Budget kQuick{0.2e6, 1e6};
 
 constexpr uint64_t kLargestUnit = 1 << 16;
 constexpr uint64_t kLargestCube = 256;  // past it, the last of three sizes stays at half as much
+// Where a program ties its sizes together, a larger problem is sought under freer launches.
+constexpr double kMostTiedWork = 1 << 27;
 constexpr double kMostGrownBytes = 4 << 20;
 constexpr double kWideScale = 8;  // reaches the clamps and thresholds of activation functions
 
@@ -38,8 +40,9 @@ std::string describe_sizes(const Binding& binding) {
 
 class Examination {
  public:
-  Examination(Contender& before, Contender& after, const ResultOptions& options)
+  Examination(Contender& before, Contender& after, const ResultOptions& options, double most_work)
       : sides_{&before, &after},
+        most_work_(most_work),
         options_(options),
         budget_(options.quick ? kQuick : kThorough),
         pairing_(before, after, options.limits.run_bytes),
@@ -86,7 +89,8 @@ class Examination {
   // Nothing if there is no such problem, or if it has been run or would take more than `most`.
   std::optional<Trial> attempt(const Sizes& sizes, uint64_t unit, double most, int flags = 0) {
     const std::optional<Problem> problem = pairing_.problem(sizes, unit, flags);
-    if (!problem || options_.cancel.stop_requested()) return std::nullopt;
+    if (!problem || problem->work > most_work_ || options_.cancel.stop_requested())
+      return std::nullopt;
     label_ = describe_sizes(problem->sides[0]) +
              (inputs_.style.scale == 1 ? "" : ", with larger values");
     const std::string key = label_ + problem->sides[0].text + problem->sides[1].text;
@@ -120,8 +124,9 @@ class Examination {
 
   std::optional<uint64_t> find_unit() {
     bool differed = false;
+    bool was_too_small = false;  // a kernel has since refused a larger size outright
     for (uint64_t unit = count_ <= 3 ? 32 : count_ <= 5 ? 8 : 4; unit <= kLargestUnit; unit *= 2) {
-      const double most = differed || options_.quick
+      const double most = (differed && !was_too_small) || options_.quick
                               ? budget_.trial
                               : static_cast<double>(options_.limits.run_steps) / 2;
       std::optional<Trial> trial = attempt(cube(unit), unit, most);
@@ -130,6 +135,7 @@ class Examination {
       const bool differs = trial->outcome == Outcome::Differed;
       if (differs || !differed) verdict_ = std::move(trial->results);
       differed |= differs;
+      was_too_small = trial->outcome == Outcome::Refused;
       // Made-up indices are no better at another size.
       const bool hopeless = trial->outcome == Outcome::Hopeless ||
                             trial->outcome == Outcome::TooLong ||
@@ -138,7 +144,7 @@ class Examination {
       if (hopeless || ((differs || trial->outcome == Outcome::Unclear) && !is_excused(*trial)))
         return std::nullopt;
     }
-    found_no_sizes_ = !differed;
+    found_no_sizes_ = !differed || was_too_small;
     return std::nullopt;
   }
 
@@ -198,6 +204,7 @@ class Examination {
   }
 
   std::array<const Contender*, 2> sides_;
+  double most_work_;
   const ResultOptions& options_;
   Budget budget_;
   Pairing pairing_;
@@ -253,27 +260,29 @@ Result<Results> compare_results(const Runnable& before, const Runnable& after,
     return std::move(*error);
   const std::array plans{make_plan(before.program), make_plan(after.program)};
   bool found_no_sizes = false;
-  const auto examine = [&](const LaunchSite& first, const LaunchSite& second) {
+  constexpr double kAnyWork = std::numeric_limits<double>::infinity();
+  const auto examine = [&](const LaunchSite& first, const LaunchSite& second, double most_work) {
     Contender earlier(before, plans[0], first);
     Contender later(after, plans[1], second);
-    Examination examination(earlier, later, options);
+    Examination examination(earlier, later, options, most_work);
     Results results = examination.run();
     found_no_sizes = examination.found_no_sizes();
     return results;
   };
-  Results results = examine(before.sites.front(), after.sites.front());
-  if (found_no_sizes && !(before.wrapper_sites.empty() && after.wrapper_sites.empty())) {
+  const bool has_freer = !before.wrapper_sites.empty() || !after.wrapper_sites.empty();
+  const double most_work = has_freer ? kMostTiedWork : kAnyWork;
+  Results results = examine(before.sites.front(), after.sites.front(), most_work);
+  if (found_no_sizes && has_freer) {
     const auto freest = [](const Runnable& kernel) -> const LaunchSite& {
       return kernel.wrapper_sites.empty() ? kernel.sites.front() : kernel.wrapper_sites.front();
     };
-
-    Results freer = examine(freest(before), freest(after));
+    Results freer = examine(freest(before), freest(after), kAnyWork);
     if (freer.state != ResultState::Unknown) return freer;
   }
   // Programs that try several block sizes most often start with the least.
   if (results.state == ResultState::Same && !options.quick && before.sites.size() > 1 &&
       before.sites.size() == after.sites.size()) {
-    Results last = examine(before.sites.back(), after.sites.back());
+    Results last = examine(before.sites.back(), after.sites.back(), most_work);
     if (last.state == ResultState::Different) return last;
     results.elements += last.elements;
   }

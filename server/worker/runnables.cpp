@@ -67,8 +67,11 @@ void restore_constants(LaunchSite& site, const KernelProgram& program, Terms& te
 
 bool is_small_and_fixed(LaunchSite& site, const Terms& terms) {
   double work = 1;
-  for (const Term size : written_sizes(site, terms))
-    work *= static_cast<double>(*terms.symbol_of(size).written_as);
+  // One size may be given for several, as for a square matrix.
+  for (const Term argument : site.arguments) {
+    for (const Term size : terms.symbols_in({&argument, 1}))
+      work *= static_cast<double>(terms.symbol_of(size).written_as.value_or(1));
+  }
   return terms.symbols_in(site.grid).empty() && work <= kMostFixedWork;
 }
 

@@ -197,8 +197,7 @@ class Fixes(ProjectTest):
 
 class Since(RepositoryTest):
     def test_results_are_compared_on_request(self):
-        self.write("k.cu", SUM + DOUBLE)
-        self.commit()
+        self.commit({"k.cu": SUM + DOUBLE})
         self.write("k.cu", SUM_BY_WARPS + DOUBLE.replace("2 *", "3 *"))
         self.assertEqual([f for f in self.check("--since", "HEAD")["findings"] if f["rule"] == "changed-results"], [])
         findings = self.check("--since", "HEAD", "--results", status=1)["findings"]

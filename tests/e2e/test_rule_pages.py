@@ -8,6 +8,7 @@ from harness import ROOT, ProjectTest
 PAGES = sorted((ROOT / "docs/rules").glob("*.md"))
 NVCC = shutil.which("nvcc")
 NEEDS_COMPILER = {"register-spill"}
+NEEDS_RUN = {"failed-assertion"}
 
 
 def example(page, heading):
@@ -29,7 +30,12 @@ class RulePages(ProjectTest):
             with self.subTest(page.stem):
                 if page.stem in NEEDS_COMPILER and not NVCC:
                     self.skipTest("no nvcc")
-                flags = ["--compile"] if page.stem in NEEDS_COMPILER else ["--no-toolkit"]
+                if page.stem in NEEDS_RUN:
+                    run = ("run", "--save", "out=out.npy")
+                    self.assertIn(page.stem, self.output(*run, self.write("bad.cu", example(page, "Bad")), status=1))
+                    self.output(*run, self.write("good.cu", example(page, "Good")))
+                    continue
+flags = ["--compile"] if page.stem in NEEDS_COMPILER else ["--no-toolkit"]
                 bad = self.findings(self.write("bad.cu", example(page, "Bad")), *flags)
                 self.assertIn(page.stem, [finding["rule"] for finding in bad])
                 good = self.findings(self.write("good.cu", example(page, "Good")), *flags)
