@@ -3,7 +3,7 @@
   description: Checks the CUDA files that are being committed
   entry: warpsight check
   language: system
-  files: (?i)\.cuh?$
+  files: (?i)\.(cuh?|py)$
   require_serial: true
 
 - id: warpsight-new
@@ -12,5 +12,5 @@
   entry: warpsight check --since HEAD
   args: [--fail-on, warning]
   language: system
-  files: (?i)\.(cuh?|h|hh|hpp|hxx|cc|cpp|cxx|inl|inc)$|(^|/)\.warpsight\.toml$
+  files: (?i)\.(cuh?|h|hh|hpp|hxx|cc|cpp|cxx|inl|inc|py)$|(^|/)\.warpsight\.toml$
   pass_filenames: false

@@ -7,9 +7,14 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
 # Clang blames each caller of stable_sort for what libstdc++ 12 uses within it.
 add_compile_options(-Wno-deprecated-declarations)
+# On x86-64 these are the defaults. Results must not depend on the machine.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  add_compile_options(-fsigned-char -ffp-contract=off)
+endif()
 add_link_options(-Wl,--gc-sections)
 
 include(cmake/dependencies.cmake)
+include(cmake/python_grammar.cmake)
 include(cmake/folders.cmake)
 enable_testing()
 

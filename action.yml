@@ -41,7 +41,7 @@ runs:
         echo "digest=${digest%% *}" >>"$GITHUB_OUTPUT"
     - id: cache
       if: inputs.program == ''
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/warpsight-program
         key: warpsight-${{ steps.source.outputs.digest }}
@@ -50,7 +50,7 @@ runs:
       run: docker build --target program --output "$RUNNER_TEMP/warpsight-program" "$GITHUB_ACTION_PATH"
     # Saved at once, since a cache is otherwise kept only if the check passes.
     - if: inputs.program == '' && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/warpsight-program
         key: warpsight-${{ steps.source.outputs.digest }}

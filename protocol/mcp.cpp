@@ -12,6 +12,9 @@ constexpr std::string_view kStateless = "2026-07-28";
 constexpr std::array<std::string_view, 4> kLegacy{"2025-11-25", "2025-06-18", "2025-03-26",
                                                   "2024-11-05"};
 
+constexpr std::string_view kWithBatches = "2025-03-26";
+constexpr std::string_view kLastWithNullIds = "2025-06-18";
+
 constexpr std::string_view kVersionKey = "io.modelcontextprotocol/protocolVersion";
 constexpr std::string_view kCapabilitiesKey = "io.modelcontextprotocol/clientCapabilities";
 constexpr std::string_view kServerInfoKey = "io.modelcontextprotocol/serverInfo";
@@ -72,11 +75,13 @@ std::optional<std::string> unwrapped(std::string_view value) {
   return bytes;
 }
 
-Reply error_reply(const json::value& id, const RpcError& error, json::value data, int http_status) {
+Reply error_reply(const json::value& id, const RpcError& error, json::value data, int http_status,
+                  std::string_view revision = {}) {
   json::object fault{{"code", static_cast<int>(error.code)}, {"message", error.message}};
   if (!data.is_null()) fault["data"] = std::move(data);
-  return {compact_json(json::object{{"jsonrpc", "2.0"}, {"id", id}, {"error", std::move(fault)}}),
-          http_status};
+  json::object message{{"jsonrpc", "2.0"}, {"id", id}, {"error", std::move(fault)}};
+  if (id.is_null() && (revision.empty() || revision > kLastWithNullIds)) message.erase("id");
+  return {compact_json(message), http_status};
 }
 
 }  // namespace
@@ -184,10 +189,12 @@ class Endpoint::Request {
     const json::value& asked = member(message_.params, "protocolVersion");
     if (!asked.is_string()) return bad_params("'protocolVersion' must be a string");
     json::object members = introduction();
-    members["protocolVersion"] = is_legacy(text_of(asked)) ? text_of(asked) : kLegacy.front();
+    const std::string_view agreed = is_legacy(text_of(asked)) ? text_of(asked) : kLegacy.front();
+    members["protocolVersion"] = agreed;
     members["serverInfo"] = endpoint_.identity();
     Reply reply = succeed(std::move(members));
     reply.opens_session = true;
+    reply.revision = agreed;
     return reply;
   }
 
@@ -238,10 +245,11 @@ class Endpoint::Request {
 };
 
 std::variant<Reply, ToolCall, Cancellation> Endpoint::receive(std::string_view text,
-                                                              const Headers* headers) const {
+                                                              const Headers* headers,
+                                                              std::string_view revision) const {
   const Message message = read_message(text);
   switch (message.kind) {
-    case Message::Kind::Invalid: return failure(message.id, message.fault, kBadRequest);
+    case Message::Kind::Invalid: return failure(message.id, message.fault, kBadRequest, revision);
     case Message::Kind::Response: return Reply{};
     case Message::Kind::Notification: {
       if (message.method != "notifications/cancelled") return Reply{};
@@ -252,7 +260,8 @@ std::variant<Reply, ToolCall, Cancellation> Endpoint::receive(std::string_view t
     case Message::Kind::Request: break;
   }
   if (message.id.is_null()) {
-    return failure(nullptr, {ErrorCode::InvalidRequest, "'id' must not be null"}, kBadRequest);
+    return failure(nullptr, {ErrorCode::InvalidRequest, "'id' must not be null"}, kBadRequest,
+                   revision);
   }
   return Request(*this, message, headers).answer();
 }
@@ -271,9 +280,16 @@ json::object Endpoint::identity() const {
   return {{"name", description_.name}, {"version", description_.version}};
 }
 
-Reply failure(const json::value& id, const RpcError& error, int http_status) {
-  return error_reply(id, error, nullptr, http_status);
+Reply failure(const json::value& id, const RpcError& error, int http_status,
+              std::string_view revision) {
+  return error_reply(id, error, nullptr, http_status, revision);
 }
+
+std::string revision_of(const Headers& headers) {
+  return headers.version.value_or(std::string(kWithBatches));
+}
+
+bool has_batches(std::string_view revision) { return revision == kWithBatches; }
 
 std::string progress(const ToolCall& call, int64_t step, std::string_view message) {
   const json::object params{

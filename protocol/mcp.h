@@ -25,6 +25,7 @@ struct Reply {
   std::string body;  // empty: there is nothing to say
   int http_status = 202;
   bool opens_session = false;
+  std::string revision;  // the one that a handshake has agreed on
 };
 
 struct ToolCall {
@@ -50,9 +51,9 @@ class Endpoint {
  public:
   explicit Endpoint(Description description) : description_(std::move(description)) {}
 
-  // `headers` is null on a transport that has none.
-  std::variant<Reply, ToolCall, Cancellation> receive(std::string_view text,
-                                                      const Headers* headers) const;
+  // `headers` is null on a transport that has none. `revision` is as for failure().
+  std::variant<Reply, ToolCall, Cancellation> receive(std::string_view text, const Headers* headers,
+                                                      std::string_view revision = {}) const;
 
   Reply result(const json::value& id, json::object members, bool stateless) const;
 
@@ -64,7 +65,15 @@ class Endpoint {
   Description description_;
 };
 
-Reply failure(const json::value& id, const RpcError& error, int http_status);
+// Where `id` is null, an old revision says so and a new one leaves it out. An empty `revision` is
+// the newest, which has no handshake to tell of it.
+Reply failure(const json::value& id, const RpcError& error, int http_status,
+              std::string_view revision = {});
+
+// An HTTP request that names no revision has the one from before that header.
+std::string revision_of(const Headers& headers);
+
+bool has_batches(std::string_view revision);
 
 // `step` grows with each notification of one call.
 std::string progress(const ToolCall& call, int64_t step, std::string_view message);

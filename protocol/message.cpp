@@ -40,14 +40,29 @@ void write(const json::value& value, std::string& out) {
   }
 }
 
-}  // namespace
-
-Message read_message(std::string_view text) {
+json::value parse(std::string_view text, json::error_code& error) {
   json::parse_options options;
   options.max_depth = kMaxNesting;
   options.allow_invalid_utf8 = true;  // some clients pass a file's bytes on as they are
+  return json::parse(text, error, {}, options);
+}
+
+}  // namespace
+
+std::vector<std::string> split_batch(std::string_view text) {
+  if (!text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size())).starts_with('['))
+    return {};
   json::error_code error;
-  json::value value = json::parse(text, error, {}, options);
+  const json::value batch = parse(text, error);
+  if (error) return {};
+  std::vector<std::string> messages;
+  for (const json::value& message : batch.get_array()) messages.push_back(compact_json(message));
+  return messages;
+}
+
+Message read_message(std::string_view text) {
+  json::error_code error;
+  json::value value = parse(text, error);
   if (error == json::error::too_deep) {
     return invalid(ErrorCode::ParseError,
                    fmt::format("the message nests over {} levels", kMaxNesting));

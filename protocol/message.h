@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "protocol/dispatcher.h"
 
@@ -22,6 +23,9 @@ struct Message {
 };
 
 Message read_message(std::string_view text);
+
+// The text of each message of a batch; none if `text` is no array that holds some.
+std::vector<std::string> split_batch(std::string_view text);
 
 // One line of valid UTF-8. Unlike Boost's, it writes 62.5 as that, and not as 6.25E1.
 std::string compact_json(const json::value& value);

@@ -32,6 +32,16 @@ bool belongs_to_platform(std::string_view name) {
          std::ranges::any_of(kFolders, [&](auto folder) { return name.starts_with(folder); });
 }
 
+// Python's kernels lie within its strings.
+Outline outline_of_file(const std::string& path, std::string text) {
+  if (kind_of(path) != FileKind::Python) return outline_of(text);
+  if (text.find("__global__") == std::string::npos) return {};
+  std::ranges::replace_if(
+      text, [](char c) { return std::string_view("'\"#/\\").find(c) != std::string_view::npos; },
+      ' ');
+  return outline_of(text);
+}
+
 }  // namespace
 
 struct IncludeGraph::Walk {
@@ -55,10 +65,10 @@ const Source& IncludeGraph::source(const std::string& path) {
   const auto [entry, is_new] = sources_.try_emplace(files::resolve_links(path), Source{path, {}});
   if (is_new) {
     if (const auto unsaved = unsaved_.find(entry->first); unsaved != unsaved_.end()) {
-      entry->second.outline = outline_of(unsaved->second);
+      entry->second.outline = outline_of_file(path, unsaved->second);
     } else if (files::is_readable(path, readable_roots_)) {
       if (const auto text = files::read(path, source_bytes_))
-        entry->second.outline = outline_of(*text);
+        entry->second.outline = outline_of_file(path, *text);
     }
   }
   known = &entry->second;

@@ -39,6 +39,10 @@ bool is_header(const std::string& path) {
   return kind == FileKind::CudaHeader || kind == FileKind::Header || kind == FileKind::Fragment;
 }
 
+bool is_cpp(const std::string& path) {
+  return kind_of(path) != FileKind::Python && kind_of(path) != FileKind::Foreign;
+}
+
 // Those that no other includes. Of files that include each other, the first stands for all.
 Candidates outermost(const Candidates& all) {
   Candidates kept;
@@ -76,7 +80,8 @@ class Project::State {
   explicit State(ProjectSettings settings)
       : settings_(std::move(settings)),
         graph_(settings_.unsaved, settings_.source_bytes, settings_.readable_roots),
-        flags_(settings_) {}
+        flags_(settings_),
+        requested_folders_(settings_.project_folders.begin(), settings_.project_folders.end()) {}
 
   Result<Plan> plan(const std::vector<std::string>& paths) {
     if (flags_.error()) return *flags_.error();
@@ -99,6 +104,7 @@ class Project::State {
     const Source* definer = &graph_.source(defining_file);
     Candidates mentioning;
     for (const std::string& path : project_files(defining_file)) {
+      if (!is_cpp(path)) continue;
       const Source& source = graph_.source(path);
       const auto mentioned = [&](const std::string& name) { return source.outline.mentions(name); };
       if (&source == definer || std::ranges::none_of(identifiers, mentioned)) continue;
@@ -118,6 +124,18 @@ class Project::State {
     std::vector<Unit> units;
     for (const Candidate* unit : mentioning) units.push_back(unit->unit);
     return units;
+  }
+
+  bool mentions(const std::string& file, const std::vector<std::string>& identifiers) {
+    const Outline& outline = graph_.source(file).outline;
+    return std::ranges::any_of(identifiers,
+                               [&](const std::string& name) { return outline.mentions(name); });
+  }
+
+  bool mentions_anywhere(const std::string& member, const std::vector<std::string>& identifiers) {
+    return std::ranges::any_of(project_files(member), [&](const std::string& file) {
+      return is_cuda(file) && mentions(file, identifiers);
+    });
   }
 
   std::vector<std::string> includes_of(const Unit& unit) {
@@ -149,6 +167,16 @@ class Project::State {
     std::ranges::copy_if(scan.files, std::back_inserter(plan.sources),
                          [&](const std::string& file) { return is_cuda(file); });
     plan.problems.insert(plan.problems.end(), scan.problems.begin(), scan.problems.end());
+    std::map<std::string_view, std::vector<std::string_view>> foreign;
+    for (const std::string& file : scan.files) {
+      if (const auto language = foreign_language(file))
+        foreign[*language].push_back(files::name(file));
+    }
+    for (const auto& [language, names] : foreign) {
+      plan.problems.push_back(fmt::format(
+          "{} is not supported, so {}{} not checked", language, names.front(),
+          names.size() == 1 ? " was" : fmt::format(" and {} more were", names.size() - 1)));
+    }
     return std::nullopt;
   }
 
@@ -168,8 +196,9 @@ class Project::State {
   bool is_cuda(const std::string& path) {
     const FileKind kind = kind_of(path);
     if (kind == FileKind::Cuda || kind == FileKind::CudaHeader) return true;
-    if (kind == FileKind::Fragment) return false;
+    if (kind == FileKind::Fragment || kind == FileKind::Foreign) return false;
     const Outline& outline = graph_.source(path).outline;
+    if (kind == FileKind::Python) return outline.mentions("__global__");
     return !outline.kernels.empty() || outline.launches;
   }
 
@@ -221,7 +250,7 @@ class Project::State {
     if (is_new) {
       Candidates all;
       for (const std::string& path : project_files(member)) {
-        if (!is_header(path) && (is_cuda(path) || flags_.compiles_as_cuda(path))) {
+        if (is_cpp(path) && !is_header(path) && (is_cuda(path) || flags_.compiles_as_cuda(path))) {
           all.push_back(&candidate(path));
         }
       }
@@ -232,7 +261,8 @@ class Project::State {
 
   // Whether a .cu file may be included by another. This spares most from following every unit.
   bool may_be_included(const Candidate& file) {
-    if (file.unit.in_database || file.source->outline.mentions("main")) return false;
+    if (!is_cpp(file.unit.file) || file.unit.in_database || file.source->outline.mentions("main"))
+      return false;
     const std::string& path = file.unit.file;
     const auto [known, is_new] = included_names_.try_emplace(root_of(path));
     if (is_new) {
@@ -318,6 +348,15 @@ Result<Plan> Project::plan(const std::vector<std::string>& paths) { return state
 std::vector<Unit> Project::units_mentioning(const std::vector<std::string>& identifiers,
                                             const std::string& defining_file) {
   return state_->units_mentioning(identifiers, defining_file);
+}
+
+bool Project::mentions(const std::string& file, const std::vector<std::string>& identifiers) {
+  return state_->mentions(file, identifiers);
+}
+
+bool Project::mentions_anywhere(const std::string& member,
+                                const std::vector<std::string>& identifiers) {
+  return state_->mentions_anywhere(member, identifiers);
 }
 
 std::vector<std::string> Project::includes_of(const Unit& unit) {

@@ -26,6 +26,7 @@ struct ProjectSettings {
   std::map<std::string, std::string> unsaved;  // absolute path to text, read in place of the disk
   int64_t source_bytes = WorkLimits{}.source_bytes;  // larger files are planned but not read
   std::vector<std::string> readable_roots;           // as for files::is_readable
+  std::vector<std::string> project_folders;  // each is searched whole, as a requested folder is
 };
 
 struct Unit {
@@ -63,6 +64,11 @@ class Project {
   // as a whole word: the candidates for Job::find_calls_of. Nearest to `defining_file` first.
   std::vector<Unit> units_mentioning(const std::vector<std::string>& identifiers,
                                      const std::string& defining_file);
+
+  // Whether a file's text holds one of `identifiers` as a whole word.
+  bool mentions(const std::string& file, const std::vector<std::string>& identifiers);
+  // Whether a CUDA source of the project that holds `member` does.
+  bool mentions_anywhere(const std::string& member, const std::vector<std::string>& identifiers);
 
   // The project's files that `unit` may include, directly or not, whatever the macros say.
   std::vector<std::string> includes_of(const Unit& unit);

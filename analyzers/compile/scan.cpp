@@ -44,7 +44,7 @@ SharedRules inherited_rules(const std::string& folder, const ScanOptions& option
 bool holds_no_sources(const std::string& folder) {
   const std::string_view name = files::name(folder);
   return name.starts_with('.') || name == "CMakeFiles" || name == "site-packages" ||
-         name == "node_modules" || files::exists(folder + "/conda-meta");
+         name == "dist-packages" || name == "node_modules" || files::exists(folder + "/conda-meta");
 }
 
 class Walker {
@@ -112,11 +112,25 @@ class Walker {
   Scan scan_;
 };
 
-}  // namespace
-
-FileKind kind_of(std::string_view path) {
+std::string type_of(std::string_view path) {
   std::string type(files::extension(path));
   for (char& c : type) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return type;
+}
+
+}  // namespace
+
+std::optional<std::string_view> foreign_language(std::string_view path) {
+  const std::string type = type_of(path);
+  if (type == ".hip") return "HIP";
+  if (type == ".ptx") return "PTX";
+  return std::nullopt;
+}
+
+FileKind kind_of(std::string_view path) {
+  const std::string type = type_of(path);
+  if (type == ".py") return FileKind::Python;
+  if (foreign_language(path)) return FileKind::Foreign;
   if (type == ".cu") return FileKind::Cuda;
   if (type == ".cuh") return FileKind::CudaHeader;
   if (type == ".cpp" || type == ".cc" || type == ".cxx") return FileKind::Cpp;

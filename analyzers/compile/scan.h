@@ -1,5 +1,7 @@
-// Lists the C, C++ and CUDA files under a folder.
+// Lists the C, C++, CUDA and Python files under a folder.
 #pragma once
+
+#include <optional>
 
 #include <string>
 #include <string_view>
@@ -15,10 +17,15 @@ enum class FileKind {
   Cpp,         // may hold kernels, and be compiled as CUDA
   Header,      // may hold kernels
   Fragment,    // only ever included: .inl, .inc and the like
+  Python,      // may hold kernels in strings
+  Foreign,     // source for GPUs in a language that is not supported
   Other,
 };
 
 FileKind kind_of(std::string_view path);
+
+// "HIP" or "PTX", for a Foreign file.
+std::optional<std::string_view> foreign_language(std::string_view path);
 
 struct ScanOptions {
   IgnoreRules excludes;

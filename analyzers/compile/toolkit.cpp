@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "analyzers/compile/files.h"
+#include "analyzers/compile/machine.h"
 
 namespace warpsight {
 namespace {
@@ -35,7 +36,9 @@ std::optional<Toolkit> toolkit_at(std::string_view folder, std::string_view foun
   if (!folder.starts_with('/')) return std::nullopt;
   const std::string prefix = files::absolute(folder);
   // conda keeps the headers under targets/.
-  for (const std::string& root : {prefix, prefix + "/targets/x86_64-linux"}) {
+  std::vector roots{prefix};
+  for (const char* target : kToolkitTargets) roots.push_back(prefix + target);
+  for (const std::string& root : roots) {
     if (!files::is_file(root + "/include/cuda_runtime.h")) continue;
     const std::string nvcc = prefix + "/bin/nvcc";
     const int number = version_of(root);

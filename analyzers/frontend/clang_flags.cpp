@@ -1,6 +1,7 @@
 // The command line that makes Clang read a file as nvcc would.
 #include <fmt/core.h>
 
+#include "analyzers/compile/machine.h"
 #include "analyzers/frontend/files.h"
 #include "analyzers/frontend/parse.h"
 #include "analyzers/frontend/system_folders.h"
@@ -64,7 +65,7 @@ void add_include_flags(const Job& job, JobFiles& files, const ParseSettings& set
 std::vector<std::string> clang_flags(const Job& job, JobFiles& files,
                                      const ParseSettings& settings) {
   const std::string device = "nvptx64-nvidia-cuda";
-  const std::string host = "x86_64-unknown-linux-gnu";
+  const std::string host = kProcessor + "-unknown-linux-gnu";
   std::vector<std::string> flags{"-triple", settings.host_pass ? host : device, "-aux-triple",
                                  settings.host_pass ? device : host};
   if (!settings.host_pass) {

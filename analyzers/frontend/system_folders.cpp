@@ -4,6 +4,8 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
+#include "analyzers/compile/machine.h"
+
 namespace warpsight {
 namespace {
 
@@ -29,10 +31,12 @@ StandardFolders find_standard_folders() {
   }
   if (newest == 0 || !llvm::sys::fs::exists("/usr/include/stdio.h")) return {};
   const std::string base = "/usr/include/c++/" + version;
+  const std::string debian = "/usr/include/" + kProcessor + "-linux-gnu";
+  const std::string own = base + '/' + kProcessor;
   return {
-      existing({base, "/usr/include/x86_64-linux-gnu/c++/" + version, base + "/x86_64-pc-linux-gnu",
-                base + "/x86_64-redhat-linux", base + "/x86_64-suse-linux", base + "/backward"}),
-      existing({"/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"})};
+      existing({base, debian + "/c++/" + version, own + "-pc-linux-gnu", own + "-unknown-linux-gnu",
+                own + "-redhat-linux", own + "-suse-linux", base + "/backward"}),
+      existing({"/usr/local/include", debian, "/usr/include"})};
 }
 
 }  // namespace
@@ -43,8 +47,9 @@ const StandardFolders& standard_folders() {
 }
 
 std::vector<std::string> toolkit_folders(const std::string& root) {
-  for (const char* folder : {"/include", "/targets/x86_64-linux/include"}) {
-    const std::string path = root + folder;
+  std::vector paths{root + "/include"};
+  for (const char* target : kToolkitTargets) paths.push_back(root + target + "/include");
+  for (const std::string& path : paths) {
     if (!root.empty() && llvm::sys::fs::exists(path + "/cuda_runtime.h")) {
       return existing({path, path + "/cccl"});
     }

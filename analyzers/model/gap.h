@@ -19,7 +19,7 @@ namespace warpsight {
 BOOST_DEFINE_ENUM_CLASS(Aspect, Races, Bounds, Costs, Time, Results, Launches)
 
 // The gravest first. docs/gaps.md describes each.
-BOOST_DEFINE_ENUM_CLASS(GapKind, FileRefused, FileFailed, MissingInclude, CompileError,
+BOOST_DEFINE_ENUM_CLASS(GapKind, FileRefused, FileFailed, UnknownText, MissingInclude, CompileError,
                         InactiveKernel, NoInstantiation, InstantiationLimit, NoValidLaunch,
                         UnknownInstruction, UnknownPtx, UnseenCall, StepLimit, InactiveCode, Stub,
                         Synchronization, RaceCheck, UnconfirmedFault, UnreachedCode, HostLimit,

@@ -42,6 +42,10 @@ struct StatedLaunch {
   std::optional<std::map<std::string, double>> real_arguments;
   std::optional<std::string> file;  // only the kernels that this file defines
   std::optional<int> line;          // of its table in the settings
+
+  bool applies_in(const std::string& defining_file) const {
+    return !file || *file == defining_file;
+  }
 };
 BOOST_DESCRIBE_STRUCT(StatedLaunch, (),
                       (kernel, origin, grid, block, dynamic_shared_bytes, arguments, ranges,

@@ -6,8 +6,9 @@ namespace warpsight {
 
 void derive_from_gaps(KernelReport& kernel) {
   tidy_gaps(kernel.gaps);
-  kernel.status =
-      kernel.gaps.empty() ? KernelStatus::Analyzed : info_of(kernel.gaps[0].kind).status;
+  kernel.status = KernelStatus::Analyzed;
+  for (const Gap& gap : kernel.gaps)
+    kernel.status = std::max(kernel.status, info_of(gap.kind).status);
   kernel.reason.reset();
   if (kernel.status != KernelStatus::Analyzed) kernel.reason = describe(kernel.gaps.front());
 

@@ -34,6 +34,17 @@ size_t SourceText::offset(int line_number, int column) const {
          std::min<size_t>(std::max(column, 1) - 1, line(line_number).size());
 }
 
+SourceRange SourceText::range_of(std::string file, size_t from, size_t to) const {
+  const auto place = [&](size_t at) {
+    at = std::max(at, line_starts_[0]);
+    const auto start = std::ranges::upper_bound(line_starts_, at) - 1;
+    return std::pair<int, int>(start - line_starts_.begin() + 1, at - *start + 1);
+  };
+  const auto [line, column] = place(from);
+  const auto [end_line, end_column] = place(to);
+  return {std::move(file), line, column, end_line, end_column};
+}
+
 std::string_view SourceText::slice(const SourceRange& range) const {
   const size_t start = offset(range.line, range.column);
   const size_t end = std::max(start, offset(range.end_line, range.end_column));

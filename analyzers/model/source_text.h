@@ -28,6 +28,8 @@ class SourceText {
   // A place outside the text gives the nearest one inside.
   size_t offset(int line, int column) const;
 
+  SourceRange range_of(std::string file, size_t from, size_t to) const;  // of those offsets
+
   std::string_view slice(const SourceRange& range) const;
 
  private:

@@ -8,6 +8,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 
 #include "analyzers/model/job.h"
 #include "analyzers/model/report.h"
@@ -41,10 +42,17 @@ bool same_run(const Profile& a, const Profile& b);
 // The supported GPU on which most time was measured, as find_gpu accepts it.
 std::optional<std::string> profiled_gpu(const Profiles& profiles);
 
+// Kernels of profiles that have been edited since they ran.
+using StaleKernels = std::set<const ProfiledKernel*>;
+
+StaleKernels find_stale(const Profiles& profiles, const std::vector<KernelReport>& kernels,
+                        const ReadSource& read_source);
+
 // Appends launches and resources to a job whose other members are set. Of a large profile only the
-// longest kernels are sent, and those that `unit_text`, the unit with its headers, mentions.
+// longest kernels are sent, and those that `unit_text`, the unit with its headers, mentions. The
+// stale ones only name their instantiations.
 void add_profiled_launches(const Profiles& profiles, const std::function<std::string()>& unit_text,
-                           Job& job);
+                           Job& job, const StaleKernels& stale = {});
 
 // Confirms, removes and adds findings, and puts their kernel's time into their messages.
 ProfileLinks link_profiles(const Profiles& profiles, std::vector<KernelReport>& kernels,

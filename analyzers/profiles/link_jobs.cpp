@@ -144,7 +144,7 @@ std::optional<std::string> profiled_gpu(const Profiles& profiles) {
 }
 
 void add_profiled_launches(const Profiles& profiles, const std::function<std::string()>& unit_text,
-                           Job& job) {
+                           Job& job, const StaleKernels& stale) {
   const Result<Target> gpu = find_gpu(job.gpu);
   if (!gpu) return;
   const bool any_is_large = std::ranges::any_of(
@@ -168,7 +168,7 @@ void add_profiled_launches(const Profiles& profiles, const std::function<std::st
       StatedResources& stated = resources[name.signature];
       if (stated.kernel.empty()) stated.kernel = kernel.best_name();
       // AMD's shapes and registers would mislead a model of NVIDIA's hardware.
-      if (profile->device.amd) continue;
+      if (profile->device.amd || stale.contains(&kernel)) continue;
       if (!launched.contains(name.canonical)) {
         const std::vector<StatedLaunch> launches = launches_of(kernel);
         job.launches.insert(job.launches.end(), launches.begin(), launches.end());

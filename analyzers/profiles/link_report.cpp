@@ -169,6 +169,24 @@ void set_percentages(ProfileLinks& links) {
 
 }  // namespace
 
+StaleKernels find_stale(const Profiles& profiles, const std::vector<KernelReport>& kernels,
+                        const ReadSource& read_source) {
+  if (profiles.empty()) return {};
+  const Matcher match(kernels);
+  ProfiledSource source(read_source);
+  StaleKernels stale;
+  for (const auto& profile : profiles) {
+    for (size_t i = 0; i < profile->kernels.size(); ++i) {
+      const ProfiledKernel& profiled = profile->kernels[i];
+      if (profiled.shapes.empty()) continue;
+      const std::vector<size_t> found = match(profiled, profile->names[i]);
+      if (found.size() == 1 && source.is_stale(*profile, kernels[found.front()]))
+        stale.insert(&profiled);
+    }
+  }
+  return stale;
+}
+
 ProfileLinks link_profiles(const Profiles& profiles, std::vector<KernelReport>& kernels,
                            const ReadSource& read_source) {
   ProfileLinks links;

@@ -160,6 +160,8 @@ void judge(const MeasuredLine& line, const AccessCounters& counters, int64_t ker
     if (finding.evidence == Evidence::Measured) continue;
     finding.message += fmt::format("; measured on this line: {}", describe(counters));
     finding.evidence = Evidence::Measured;
+    finding.assumptions.clear();
+    finding.arguments.clear();
     if (foreseen) continue;
     finding.waste = share;
     finding.severity =

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -52,6 +53,15 @@ class SqliteFile {
   template <class... Values>
   void run(std::string_view sql, const Values&... values) {
     query(sql, values...).step();
+  }
+
+  // Those whose names match a glob.
+  std::vector<std::string> tables(std::string_view pattern) {
+    Statement row =
+        query("SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB ?", pattern);
+    std::vector<std::string> names;
+    while (row.step()) names.push_back(row.text(0));
+    return names;
   }
 
  private:

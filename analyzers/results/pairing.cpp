@@ -132,6 +132,26 @@ Term Pairing::bare_unknown(size_t side, size_t field) const {
   return terms[term].op == Op::Symbol ? term : 0;
 }
 
+LaunchSite Pairing::site_of(size_t side) {
+  constexpr double kTiny = 1e-4;
+  constexpr double kEnlarged = 0.125;
+  LaunchSite site = sides_[side]->site;
+  const auto value_in = [&](size_t which, size_t field) {
+    const Contender& own = *sides_[which];
+    const NumberType type = own.kernel.program.fields[field].type;
+    const auto bits = own.terms.value(own.site.arguments[field]);
+    return bits && is_real(type) && own.site.origin != LaunchOrigin::User ? decode(*bits, type) : 0;
+  };
+  for (const auto& pair : numbers_) {
+    const double value = value_in(0, pair.first);
+    if (!enlarges_ || value <= 0 || value > kTiny || value != value_in(1, pair.second)) continue;
+    const ParameterField& field = sides_[side]->kernel.program.fields[place_in(pair, side)];
+    site.arguments[place_in(pair, side)] =
+        sides_[side]->terms.constant(encode(kEnlarged, field.type), field.bytes * 8);
+  }
+  return site;
+}
+
 // With its real numbers made up, and the arguments that only the other side knows.
 Wish Pairing::wish_for(size_t side, int flags) const {
   const Contender& own = *sides_[side];
@@ -179,7 +199,7 @@ std::optional<Problem> Pairing::led_by(size_t leader, std::span<const uint64_t> 
   const Shape shape = choose_shape(first.plan, first.site, first.terms, wish);
   if (!shape.accepted) return std::nullopt;
   const Binding& led = problem.sides[leader] =
-      bind(first.kernel, first.plan, first.site, first.terms, shape.values, most_bytes_);
+      bind(first.kernel, first.plan, site_of(leader), first.terms, shape.values, most_bytes_);
 
   // Host code that has the same name for an unknown may derive other arguments from it.
   Wish following = wish_for(follower, flags);
@@ -220,8 +240,8 @@ std::optional<Problem> Pairing::led_by(size_t leader, std::span<const uint64_t> 
   const Shape other_shape = choose_shape(second.plan, second.site, second.terms, following);
   if (!other_shape.accepted) return std::nullopt;
   problem.work = std::max(product_of_sizes(shape), product_of_sizes(other_shape));
-  const Binding& followed = problem.sides[follower] =
-      bind(second.kernel, second.plan, second.site, second.terms, other_shape.values, most_bytes_);
+  const Binding& followed = problem.sides[follower] = bind(
+      second.kernel, second.plan, site_of(follower), second.terms, other_shape.values, most_bytes_);
   if (!has_valid_shape(led.launch) || !has_valid_shape(followed.launch)) return std::nullopt;
 
   const bool stated =

@@ -40,6 +40,9 @@ class Pairing {
   // no larger, and leaves the same remainder by `unit`. Nothing if no such problem suits both.
   std::optional<Problem> problem(std::span<const uint64_t> wished, uint64_t unit, int flags);
 
+  // From now on, a real argument too small to show in the results, as an epsilon is, gets larger.
+  void enlarge_tiny_arguments() { enlarges_ = true; }
+
   // An argument that is not the same in the two, if that made problem() fail.
   const std::string& mismatch() const { return mismatch_; }
 
@@ -48,11 +51,13 @@ class Pairing {
                                 int flags);
   Wish wish_for(size_t side, int flags) const;
   Term bare_unknown(size_t side, size_t field) const;
+  LaunchSite site_of(size_t side);
 
   std::array<Contender*, 2> sides_;
   Places numbers_;
   int64_t most_bytes_;
   std::string mismatch_;
+  bool enlarges_ = false;
 };
 
 }  // namespace warpsight

@@ -29,6 +29,7 @@ constexpr uint64_t kLargestCube = 256;  // past it, the last of three sizes stay
 // Where a program ties its sizes together, a larger problem is sought under freer launches.
 constexpr double kMostTiedWork = 1 << 27;
 constexpr double kMostGrownBytes = 4 << 20;
+constexpr double kNarrowScale = 1.0 / 512;  // shows the epsilons that guard divisions
 constexpr double kWideScale = 8;  // reaches the clamps and thresholds of activation functions
 
 std::string describe_sizes(const Binding& binding) {
@@ -91,8 +92,14 @@ class Examination {
     const std::optional<Problem> problem = pairing_.problem(sizes, unit, flags);
     if (!problem || problem->work > most_work_ || options_.cancel.stop_requested())
       return std::nullopt;
-    label_ = describe_sizes(problem->sides[0]) +
-             (inputs_.style.scale == 1 ? "" : ", with larger values");
+    label_ =
+        describe_sizes(problem->sides[0]) + (inputs_.style.scale == 1  ? ""
+                                             : inputs_.style.scale > 1 ? ", with larger values"
+                                                                       : ", with smaller values");
+    same_tiles_ = problem->sides[0].launch.block == problem->sides[1].launch.block &&
+                  problem->sides[0].launch.grid == problem->sides[1].launch.grid &&
+                  sides_[0]->kernel.program.static_shared_bytes ==
+                      sides_[1]->kernel.program.static_shared_bytes;
     const std::string key = label_ + problem->sides[0].text + problem->sides[1].text;
     if (expected_steps(problem->work) > most || !tried_.insert(key).second) return std::nullopt;
     const int64_t steps = options_.quick ? std::min(options_.limits.run_steps,
@@ -122,6 +129,14 @@ class Examination {
            (renamed_ && (!trial.guards_sizes[1] || trial.strays));
   }
 
+  // Even where the program has larger sizes, two that guard the same tiles should agree at a round
+  // size.
+  bool may_be_too_small(const Trial& trial) const {
+    const bool both_take_it =
+        !renamed_ && same_tiles_ && trial.guards_sizes[0] && trial.guards_sizes[1] && !trial.strays;
+    return is_excused(trial) && !both_take_it;
+  }
+
   std::optional<uint64_t> find_unit() {
     bool differed = false;
     bool was_too_small = false;  // a kernel has since refused a larger size outright
@@ -141,7 +156,8 @@ class Examination {
                             trial->outcome == Outcome::TooLong ||
                             (trial->outcome == Outcome::Refused && inputs_.style.any_integers &&
                              ++index_failures_ > 2);
-      if (hopeless || ((differs || trial->outcome == Outcome::Unclear) && !is_excused(*trial)))
+      if (hopeless ||
+          ((differs || trial->outcome == Outcome::Unclear) && !may_be_too_small(*trial)))
         return std::nullopt;
     }
     found_no_sizes_ = !differed || was_too_small;
@@ -199,6 +215,9 @@ class Examination {
     if (pairing_.has_flags()) further(cube(unit), unit, false, 1);
 
     if (options_.quick || unit_steps > budget_.growth / 2) return;
+    inputs_.style.scale = kNarrowScale;
+    further(cube(unit), unit, false);
+    pairing_.enlarge_tiny_arguments();
     inputs_.style.scale = kWideScale;
     further(cube(unit), unit, false);
   }
@@ -212,7 +231,8 @@ class Examination {
   bool renamed_;
   InputPlan inputs_;
   std::set<std::string> tried_;
-  std::string label_;  // of the latest problem
+  std::string label_;        // of the latest problem
+  bool same_tiles_ = false;  // of that too
   Results agreed_{.state = ResultState::Same};
   std::optional<Results> verdict_;
   bool found_no_sizes_ = false;

@@ -1,6 +1,9 @@
 // `check`, `merge` and `doctor`: the commands that report on sources.
 #include <fmt/core.h>
 
+#include <set>
+#include "analyzers/compile/files.h"
+
 #include "analyzers/compile/files.h"
 #include "server/cli/commands.h"
 #include "server/cli/terminal.h"
@@ -60,6 +63,13 @@ Result<Gathered> gather_with_progress(const CheckTask& task, JobRunner& runner) 
   return gathered;
 }
 
+void remove_drafts_beside(const Report& report) {
+  std::set<std::string> folders;
+  for (const std::string& file : report.dependencies)
+    folders.insert(files::parent(files::resolve_links(file)));
+  std::ranges::for_each(folders, remove_abandoned_drafts);
+}
+
 }  // namespace
 
 // Under --fix it mends and checks again until nothing more can be mended.
@@ -77,6 +87,7 @@ int run_check(const CheckOptions& options) {
     Result<Review> review = judge_review(std::move(*gathered), options.review.write_baseline);
     if (!review) return fail(review.error());
 
+    if (options.fix && round == 0) remove_drafts_beside(review->report());
     std::vector<AppliedFix> fixes;
     if (options.fix) fixes = choose_fixes(review->report().findings, options.unsafe_fixes);
     if (!fixes.empty() && round == kMaxFixRounds) {

@@ -301,8 +301,10 @@ void add_lsp(CLI::App& app, Deferred& action, const Servers& servers) {
   CLI::App& command = *app.add_subcommand("lsp", "Serve an editor on standard input and output");
   add_no_toolkit(command, *use_toolkit);
   command.add_flag("--stdio")->description("Changes nothing; some editors pass it");
-  command.callback([use_toolkit, &action, &servers] {
-    action = [use_toolkit, &servers] { return servers.lsp(*use_toolkit); };
+  const auto client = std::make_shared<int>(0);
+  command.add_option("--clientProcessId", *client, "End when this process does")->type_name("PID");
+  command.callback([use_toolkit, client, &action, &servers] {
+    action = [use_toolkit, client, &servers] { return servers.lsp(*use_toolkit, *client); };
   });
 }
 

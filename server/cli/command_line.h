@@ -16,7 +16,7 @@ struct McpOptions {
 
 // The other views, which the command line starts but may not include. Each returns an exit status.
 struct Servers {
-  std::function<int(bool use_toolkit)> lsp;
+  std::function<int(bool use_toolkit, int client_process)> lsp;
   std::function<int(const McpOptions&)> mcp;
 };
 

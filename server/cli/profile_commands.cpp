@@ -95,10 +95,10 @@ int run_profile_import(const ProfileOptions& options) {
   if (!runs) return fail(runs.error());
   std::string out;
   for (size_t i = 0; i < runs->size(); ++i) {
-    const auto& [run, is_new] = (*runs)[i];
-    out += fmt::format("{}: {} run {} ({}, {})\n", printable(options.arguments[i]),
+    const auto& [run, is_new, linked] = (*runs)[i];
+    out += fmt::format("{}: {} run {} ({}, {}); {}\n", printable(options.arguments[i]),
                        is_new ? "imported as" : "already stored as", run.id, printable(run.format),
-                       format_count(run.kernels, "kernel"));
+                       format_count(run.kernels, "kernel"), describe_links((*runs)[i]));
   }
   return print(out);
 }

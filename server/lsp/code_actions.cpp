@@ -6,6 +6,7 @@
 #include <map>
 
 #include "analyzers/compile/files.h"
+#include "analyzers/compile/scan.h"
 #include "analyzers/names/names.h"
 #include "server/lsp/diagnostics.h"
 #include "server/lsp/settings_table.h"
@@ -27,7 +28,16 @@ TextEdit insertion(const std::string& file, int line, int column, std::string te
 }
 
 // A comment that covers the line of `place`. In a macro's body, a line of its own would end it.
-TextEdit ignore_comment(const SourceText& source, const SourceRange& place, std::string_view rule) {
+TextEdit ignore_comment(const SourceText& source, const SourceRange& place, std::string_view rule,
+                        bool in_string) {
+  // In Python, the start of the line may lie outside the string.
+  if (kind_of(place.file) == FileKind::Python) {
+    const std::string comment = fmt::format("warpsight: ignore[{}]", rule);
+    return in_string ? insertion(place.file, place.line, place.column, "/* " + comment + " */ ")
+                     : insertion(place.file, place.end_line,
+                                 static_cast<int>(source.line(place.end_line).size()) + 1,
+                                 "  # " + comment);
+  }
   const std::string_view indent = indentation(source.line(place.line));
   if (source.line(place.line - 1).ends_with('\\')) {
     return insertion(place.file, place.line, static_cast<int>(indent.size()) + 1,
@@ -38,6 +48,7 @@ TextEdit ignore_comment(const SourceText& source, const SourceRange& place, std:
 }
 
 SourceRange head_of(const KernelReport& kernel, const SourceText& source) {
+  if (kind_of(kernel.range.file) == FileKind::Python) return kernel.range;
   SourceRange head = kernel.definition.file == kernel.range.file ? kernel.definition : kernel.range;
   const std::string_view above = source.line(head.line - 1);
   if (above.substr(indentation(above).size()).starts_with("template") &&
@@ -65,10 +76,17 @@ class Actions {
   void add_ignores(const GroupedFinding& finding, const lsp::Diagnostic& diagnostic,
                    const KernelReport* kernel) {
     const auto add_comment = [&](std::string_view where, const SourceRange& place) {
+      // One of Python's own launches is a call with no chevrons.
+      const bool in_string =
+          !kernel || place == kernel->range ||
+          std::ranges::none_of(kernel->launches, [&](const LaunchReport& launch) {
+            return launch.range == place &&
+                   view_.sources[place.file].slice(place).find("<<<") == std::string::npos;
+          });
       add({.title = fmt::format("Ignore {} {}", finding.rule, where),
            .diagnostics = {diagnostic},
-           .edit =
-               workspace_edit({ignore_comment(view_.sources[place.file], place, finding.rule)})});
+           .edit = workspace_edit(
+               {ignore_comment(view_.sources[place.file], place, finding.rule, in_string)})});
     };
     const SourceRange& range = finding.range;
     const bool kernel_is_here = kernel && kernel->range.file == view_.path;
@@ -86,7 +104,8 @@ class Actions {
   // The table has the assumed numbers, and its command takes the user there to correct them.
   void add_statement(const KernelReport& kernel, const std::vector<std::string>& arguments,
                      std::vector<lsp::Diagnostic> diagnostics) {
-    std::optional<SettingsTable> table = table_to_settle(kernel, arguments);
+    std::optional<SettingsTable> table =
+        table_to_settle(kernel, arguments, files::parent(settings_file_));
     if (!table) return;
     if (table->subjects.size() > kMostSubjectsNamed) table->subjects = {"the sizes"};
     const SourceText& settings = view_.sources[settings_file_];

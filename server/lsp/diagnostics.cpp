@@ -15,6 +15,7 @@ namespace lsp = protocol::lsp;
 
 constexpr const char* kSource = "warpsight";
 constexpr const char* kNotAnalyzed = "not-analyzed";
+constexpr const char* kSetup = "setup";
 
 int lsp_severity(Severity severity) {
   switch (severity) {
@@ -51,17 +52,16 @@ const SourceRange* anchor(const KernelReport& kernel, const std::string& path) {
   return nullptr;
 }
 
-lsp::Diagnostic setup_diagnostic(const Error& problem, const DocumentView& view) {
-  lsp::Diagnostic diagnostic{
-      .severity = lsp::kWarning, .code = "setup", .source = kSource, .message = problem.message};
-  if (!problem.file.empty()) {
-    diagnostic.relatedInformation.push_back(
-        {view.locate({problem.file, problem.line, 1, problem.line, 1}), "the setting"});
-  }
-  return diagnostic;
-}
-
 }  // namespace
+
+lsp::Diagnostic settings_diagnostic(const std::string& file, const SourceText& text, int line,
+                                    const std::string& message) {
+  const std::string place = fmt::format("{}:{}: ", file, line);
+  line = std::clamp(line, 1, text.line_count());
+  const int end = static_cast<int>(text.line(line).size()) + 1;
+  return {to_lsp_range(text, {file, line, 1, line, end}), lsp::kWarning, kSetup, kSource,
+          message.substr(message.starts_with(place) ? place.size() : 0)};
+}
 
 std::optional<lsp::Diagnostic> diagnostic_of(const GroupedFinding& finding,
                                              const DocumentView& view) {
@@ -116,7 +116,7 @@ std::vector<lsp::Diagnostic> diagnostics_for(const DocumentView& view) {
     }
   }
   for (const Gap& gap : report.gaps) {
-    if (gap.range.file == view.path && gap.kind <= GapKind::FileFailed && explained.empty()) {
+    if (gap.range.file == view.path && gap.kind <= GapKind::UnknownText && explained.empty()) {
       diagnostics.push_back({{},
                              lsp::kInformation,
                              kNotAnalyzed,
@@ -125,7 +125,8 @@ std::vector<lsp::Diagnostic> diagnostics_for(const DocumentView& view) {
     }
   }
   for (const Error& problem : view.result.problems) {
-    diagnostics.push_back(setup_diagnostic(problem, view));
+    if (files::name(problem.file) != kSettingsFileName)
+      diagnostics.push_back({{}, lsp::kWarning, kSetup, kSource, problem.message});
   }
   return diagnostics;
 }

@@ -15,4 +15,8 @@ std::vector<protocol::lsp::Diagnostic> diagnostics_for(const DocumentView& view)
 std::optional<protocol::lsp::Diagnostic> diagnostic_of(const GroupedFinding& finding,
                                                        const DocumentView& view);
 
+// For a line of the settings file itself.
+protocol::lsp::Diagnostic settings_diagnostic(const std::string& file, const SourceText& text,
+                                              int line, const std::string& message);
+
 }  // namespace warpsight

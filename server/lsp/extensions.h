@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "protocol/lsp.h"
+#include "server/workspace/check/queries.h"
 
 namespace warpsight {
 
@@ -41,10 +42,14 @@ struct KernelEntry {
   double waste = 0;  // from 0 to 1
   std::vector<FindingEntry> findings;
   std::vector<GapEntry> gaps;
+  std::string definition;  // its name without template arguments
+  std::optional<std::string> predicted;
+
+  Rank rank;  // not sent
 };
 BOOST_DESCRIBE_STRUCT(KernelEntry, (),
                       (name, shortName, location, document, status, summary, score, totalNs, time,
-                       waste, findings, gaps))
+                       waste, findings, gaps, definition, predicted))
 
 struct KernelPageParams : protocol::lsp::TextDocumentParams {
   std::string name;
@@ -58,8 +63,10 @@ struct KernelPage {
   std::string title;
   std::string html;
   std::string css;
+  std::string name;  // these two are those of the kernel that it shows
+  int line = 0;
 };
-BOOST_DESCRIBE_STRUCT(KernelPage, (), (title, html, css))
+BOOST_DESCRIBE_STRUCT(KernelPage, (), (title, html, css, name, line))
 
 // The answer to the command warpsight.compareKernel.
 struct ComparisonPage {

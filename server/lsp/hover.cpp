@@ -15,6 +15,7 @@
 #include "server/render/kernel_text.h"
 #include "server/render/pictures.h"
 #include "server/workspace/check/gap_summary.h"
+#include "server/workspace/check/queries.h"
 
 namespace warpsight {
 namespace {
@@ -64,15 +65,17 @@ std::string describe_access(const Report& report, const SourceRange& site,
                        cost == "1" ? "" : "s", each_of(*access.ideal, access.requests),
                        format_count(access.requests, "request"));
   }
-  if (const AccessCounters* counted = counters_of(report, worst, site)) {
+  const AccessCounters* counted = counters_of(report, worst, site);
+  if (counted) {
     out += item("Measured on this line",
                 fmt::format("{} a request, ideal {}", each_of(counted->cost, counted->requests),
                             each_of(counted->ideal, counted->requests)));
   }
   if (access.lanes) out += item("Lanes", describe_lanes(access));
-  out += fmt::format("- Evidence: {}, under {}\n", spelling(access.evidence),
+  out += fmt::format("- Evidence: {}, under {}\n",
+                     spelling(counted ? Evidence::Measured : access.evidence),
                      code(describe_shape(*worst.launch)));
-  out += items("Assumed", worst.launch->assumptions);
+  if (!counted) out += items("Assumed", worst.launch->assumptions);
   if (uses.size() > 1) {
     out += fmt::format("- The worst of {} uses, in {}\n", uses.size(),
                        code(short_name(report.kernels[worst.kernel].name)));
@@ -140,13 +143,10 @@ std::string origin_of(const LaunchReport& launch) {
   return "assumed";
 }
 
-// In full the one that took most time, or else scores lowest; the others in a line each.
+// The worst in full, and the others in a line each.
 std::string describe_kernels(const Report& report, std::vector<size_t> kernels) {
-  std::ranges::stable_sort(kernels, {}, [&](size_t index) {
-    const Measured* measured = measured_of(report, index);
-    return std::pair(measured ? -measured->total_ns : 0,
-                     report.kernels[index].score.overall.value_or(101));
-  });
+  std::ranges::stable_sort(kernels, {},
+                           [&](size_t index) { return rank_of(report, report.kernels[index]); });
   const KernelReport& kernel = report.kernels[kernels.front()];
   std::string out = fmt::format("Kernel {} on {}\n\n", code(kernel.name), report.arch);
   if (kernel.status != KernelStatus::Analyzed) {

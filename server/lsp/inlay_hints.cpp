@@ -27,11 +27,12 @@ std::vector<lsp::InlayHint> inlay_hints_for(const DocumentView& view, const lsp:
 
     const auto each = [&](int64_t total) { return format_number(1.0 * total / access.requests); };
     const std::string_view unit = cost_unit(access.space);
+    const Evidence evidence = counted ? Evidence::Measured : access.evidence;
     hints.push_back({place.end,
                      fmt::format("{}× {}s{}", format_number(worst.excess()), unit,
-                                 access.evidence == Evidence::Assumed ? "?" : ""),
+                                 evidence == Evidence::Assumed ? "?" : ""),
                      fmt::format("{} {}s a request, where {} would do ({})", each(*access.cost),
-                                 unit, each(*access.ideal), protocol::spelling(access.evidence))});
+                                 unit, each(*access.ideal), protocol::spelling(evidence))});
   }
   return hints;
 }

@@ -7,6 +7,7 @@
 #include "protocol/spelling.h"
 #include "server/render/comparison_text.h"
 #include "server/workspace/check/queries.h"
+#include "server/workspace/editor/editor_words.h"
 #include "server/workspace/review/base_tree.h"
 
 namespace warpsight {
@@ -64,10 +65,12 @@ Result<ComparisonPage> compare_kernel_at(const ComparisonRequest& request, JobRu
   const Result<Version> before = make_version(std::move(*past), then, name, request.folder);
   const Result<Version> after = make_version(std::move(*present), now, name, request.folder);
   if (!before || !after) return before ? after.error() : before.error();
-  const Result<VersionComparison> comparison =
+  Result<VersionComparison> comparison =
       compare_versions(*before, *after, {.limits = now.settings.limits, .cancel = std::move(stop)});
   if (!comparison) return comparison.error();
 
+  if (std::optional<std::string>& remedy = comparison->results.remedy)
+    remedy = in_editor_words(*remedy);
   const std::optional<Speedup>& speedup = comparison->pairs.front().speedup;
   return ComparisonPage{
       .verdict = std::string(comparison->verdict.word()),
@@ -77,7 +80,8 @@ Result<ComparisonPage> compare_kernel_at(const ComparisonRequest& request, JobRu
           printable(name), other, comparison->verdict.word(),
           speedup ? ", " + describe(*speedup) : "", comparison->added.size(),
           comparison->gone.size(), describe_results(comparison->results, request.folder).front()),
-      .markdown = render_comparison_markdown(*comparison, after->report, request.folder)};
+      .markdown =
+          in_editor_words(render_comparison_markdown(*comparison, after->report, request.folder))};
 }
 
 }  // namespace warpsight

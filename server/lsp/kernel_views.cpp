@@ -38,10 +38,16 @@ std::optional<size_t> find_kernel(const Report& report, const std::string& name,
                                   std::optional<int> line) {
   std::optional<size_t> nearest;
   const auto distance = [&](size_t index) {
-    return line ? std::abs(int64_t{report.kernels[index].range.line} - 1 - *line) : 0;
+    const KernelReport& kernel = report.kernels[index];
+    const auto shared_start = std::ranges::mismatch(kernel.name, name).in2 - name.begin();
+    return std::tuple(kernel.name != name,
+                      line ? std::abs(int64_t{kernel.range.line} - 1 - *line) : 0, -shared_start,
+                      rank_of(report, kernel));
   };
+  const std::string identifier = kernel_identifier(name);
   for (size_t index = 0; index < report.kernels.size(); ++index) {
-    if (report.kernels[index].name == name && (!nearest || distance(index) < distance(*nearest))) {
+    if (kernel_identifier(report.kernels[index].name) == identifier &&
+        (!nearest || distance(index) < distance(*nearest))) {
       nearest = index;
     }
   }
@@ -62,7 +68,11 @@ std::vector<KernelEntry> kernel_entries(const DocumentView& view) {
                     .document = view.uri_of(view.path.empty() ? kernel.range.file : view.path),
                     .status = std::string(protocol::spelling(kernel.status)),
                     .summary = summarize_kernels(report, std::array{index}),
-                    .score = kernel.score.overall});
+                    .score = kernel.score.overall,
+                    .definition = printable(kernel_identifier(kernel.name)),
+                    .rank = rank_of(report, kernel)});
+    if (const Prediction* longest = longest_prediction(kernel))
+      entry.predicted = "≈" + format_duration(longest->ns);
     if (const Measured* measured = measured_of(report, index)) {
       entry.totalNs = measured->total_ns;
       if (measured->percent) {
@@ -95,9 +105,7 @@ void rank_kernels(std::vector<KernelEntry>& kernels) {
     return documents.try_emplace({kernel.location.uri, kernel.name}, kernel.document)
                .first->second != kernel.document;
   });
-  std::ranges::stable_sort(kernels, {}, [](const KernelEntry& kernel) {
-    return std::tuple(-kernel.totalNs.value_or(0), -kernel.waste, kernel.score.value_or(100));
-  });
+  std::ranges::stable_sort(kernels, {}, &KernelEntry::rank);
 }
 
 std::optional<KernelPage> kernel_page(const DocumentView& view, const KernelPageParams& params,
@@ -117,7 +125,7 @@ std::optional<KernelPage> kernel_page(const DocumentView& view, const KernelPage
   const KernelReport& kernel = report.kernels[*index];
   KernelPage page{printable(short_name(kernel.name)),
                   render_kernel_html(report, *index, {base_folder, link}),
-                  std::string(kernel_style_sheet())};
+                  std::string(kernel_style_sheet()), kernel.name, kernel.range.line - 1};
   const auto now = std::ranges::find(view.result.broken, kernel.range, &KernelReport::range);
   if (now != view.result.broken.end() && !is_skipped(kernel)) {
     page.html += fmt::format("<p class=\"notice\">Not analysed since the last edit: {}</p>\n",

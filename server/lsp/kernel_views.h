@@ -12,10 +12,10 @@ namespace warpsight {
 // If the view has no path, each kernel's document is the file that defines it.
 std::vector<KernelEntry> kernel_entries(const DocumentView& view);
 
-// Keeps the first of those that are one kernel, and sorts by measured time, else by waste.
+// Keeps the first of those that are one kernel, and puts the worst first.
 void rank_kernels(std::vector<KernelEntry>& kernels);
 
-// Nothing if the report has no such kernel.
+// If that instantiation has gone, another of its definition. Nothing if there is none.
 std::optional<KernelPage> kernel_page(const DocumentView& view, const KernelPageParams& params,
                                       const std::string& base_folder);
 

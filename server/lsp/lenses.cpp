@@ -5,6 +5,7 @@
 
 #include "server/lsp/kernel_summary.h"
 #include "server/render/style.h"
+#include "server/workspace/check/queries.h"
 
 namespace warpsight {
 
@@ -46,9 +47,8 @@ std::vector<lsp::CodeLens> lenses_for(const DocumentView& view) {
   };
   // A click shows the kernel that gave the lens its figures.
   const auto worst_of = [&](const std::vector<size_t>& kernels) -> const KernelReport& {
-    return report.kernels[std::ranges::min(kernels, {}, [&](size_t index) {
-      return report.kernels[index].score.overall.value_or(101);
-    })];
+    return report.kernels[std::ranges::min(
+        kernels, {}, [&](size_t index) { return rank_of(report, report.kernels[index]); })];
   };
   for (const auto& [line, kernels] : defined) {
     const KernelReport& worst = worst_of(kernels);

@@ -4,6 +4,7 @@
 
 #include "protocol/uri.h"
 #include "server/lsp/kernel_views.h"
+#include "server/workspace/editor/editor_words.h"
 
 namespace warpsight {
 namespace {
@@ -48,6 +49,7 @@ Result<std::vector<KernelEntry>> survey_kernels(JobRunner& runner, const CheckRe
     if (checker->found_no_source()) continue;
     Result<Report> report = checker->run(serial, none, control);
     if (!report) return report.error();
+    put_in_editor_words(*report);
     std::ranges::move(kernel_entries({"", {std::move(*report)}, sources, protocol::uri_of_path}),
                       std::back_inserter(kernels));
   }

@@ -24,8 +24,8 @@ namespace {
 namespace asio = boost::asio;
 using ErrorCode = boost::system::error_code;
 
-// Each worker keeps its files' headers in memory, and an editor seldom needs more at once.
-constexpr int kWorkers = 2;
+// When the input ends, the checks that are under way have this long to be answered.
+constexpr auto kLastAnswers = std::chrono::milliseconds(1500);
 // These threads plan, and wait for workers.
 constexpr size_t kCheckThreads = 6;
 // For what nobody tells us of: the editor's death, and changes on the disk.
@@ -52,14 +52,16 @@ class Stream {
 
 class StdioServer {
  public:
-  explicit StdioServer(bool use_toolkit)
+  StdioServer(bool use_toolkit, pid_t client)
       : session_(workers_,
                  {.in_background = [this](auto work) { asio::post(checks_, std::move(work)); },
                   .on_loop = [this](auto work) { asio::post(loop_, std::move(work)); }},
                  {.use_toolkit = use_toolkit},
                  {.send = std::bind_front(&StdioServer::send, this),
                   .watch_client = std::bind_front(&StdioServer::watch_client, this),
-                  .exit = [this] { exiting_ = true; }}) {}
+                  .exit = [this] { exiting_ = true; }}) {
+    watch_client(client);
+  }
 
   int run() {
     const auto keep_running = asio::make_work_guard(loop_);
@@ -72,7 +74,6 @@ class StdioServer {
   }
 
  private:
-  // When the input simply ends, what was asked for is still answered.
   bool finished() const {
     return client_gone_ || (writing_.empty() && (exiting_ || (input_ended_ && session_.idle())));
   }
@@ -87,6 +88,10 @@ class StdioServer {
         frame->fault.empty() ? session_.receive(frame->body) : session_.reject(frame->fault);
       }
       if (!input_ended_ && !exiting_) read();
+      if (!input_ended_) return;
+      session_.wind_down();
+      last_answers_.expires_after(kLastAnswers);
+      last_answers_.async_wait([this](ErrorCode) { client_gone_ = true; });
     });
   }
 
@@ -130,6 +135,7 @@ class StdioServer {
   Stream input_{loop_, STDIN_FILENO};
   Stream output_{loop_, STDOUT_FILENO};
   asio::steady_timer poll_timer_{loop_};
+  asio::steady_timer last_answers_{loop_};
   std::optional<pid_t> client_;
   std::array<char, size_t{64} << 10> chunk_{};
   protocol::FrameReader frames_;
@@ -143,9 +149,9 @@ class StdioServer {
 
 }  // namespace
 
-int serve_lsp(bool use_toolkit) {
+int serve_lsp(bool use_toolkit, int client_process) {
   std::signal(SIGPIPE, SIG_IGN);
-  return StdioServer(use_toolkit).run();
+  return StdioServer(use_toolkit, client_process).run();
 }
 
 }  // namespace warpsight

@@ -41,12 +41,13 @@ json::object server_capabilities(bool pulls_diagnostics) {
     "codeLensProvider": {"resolveProvider": false},
     "codeActionProvider": {"codeActionKinds": ["quickfix"]},
     "diagnosticProvider":
-        {"identifier": "warpsight", "interFileDependencies": false, "workspaceDiagnostics": false},
+        {"identifier": "warpsight", "interFileDependencies": true, "workspaceDiagnostics": false},
     "workspace": {"workspaceFolders": {"supported": true, "changeNotifications": true}}})")
                                   .as_object();
   if (!pulls_diagnostics) capabilities.erase("diagnosticProvider");
   capabilities["executeCommandProvider"].emplace_object()["commands"] =
-      json::array{kCheckProject, kCompareKernel, kImportProfile, kShowKernel, kShowSettings};
+      json::array{kApplyAction,  kCheckProject,  kCompareKernel, kImportProfile,
+                  kListProfiles, kRemoveProfile, kShowKernel,    kShowSettings};
   return capabilities;
 }
 
@@ -82,6 +83,8 @@ LspSession::LspSession(JobRunner& runner, Executors executors, CheckRequest requ
   dispatcher_.on_notification<lsp::TextDocumentParams>(
       "textDocument/didSave", [this](const lsp::TextDocumentParams& params) {
         const std::string path = path_of(params.textDocument.uri);
+        // It may have gained or lost a kernel that a table names.
+        for (auto& entry : settings_files_) entry.second.checked.reset();
         if (documents_.contains(path)) workspace_.saved(path);
         workspace_.look_at_disk();
       });
@@ -156,9 +159,14 @@ void LspSession::initialize(const lsp::InitializeParams& params, const Reply& re
   change_folders({.added = params.workspaceFolders.value_or(
                       std::vector<lsp::WorkspaceFolder>{{params.rootUri.value_or("")}})});
   untitled_folder_ = folders_.empty() ? files::absolute(".") : folders_.front();
-  log(LogLevel::Info, "version " WARPSIGHT_VERSION ", serving " + untitled_folder_);
+
   reply({{"capabilities", server_capabilities(pulls_diagnostics_)},
          {"serverInfo", {{"name", "warpsight"}, {"version", WARPSIGHT_VERSION}}}});
+  // Editors show standard error as errors.
+  dispatcher_.notify(
+      "window/logMessage",
+      protocol::to_json(lsp::MessageParams{
+          lsp::kInformation, "version " WARPSIGHT_VERSION ", serving " + untitled_folder_}));
   configure(params.initializationOptions);
   if (params.processId) transport_.watch_client(*params.processId);
 }
@@ -170,7 +178,7 @@ void LspSession::initialized() {
     "id": "warpsight/files",
     "method": "workspace/didChangeWatchedFiles",
     "registerOptions": {"watchers": [
-      {"globPattern": "**/*.{cu,cuh,h,hh,hpp,hxx,cc,cpp,cxx,inl,inc}"},
+      {"globPattern": "**/*.{cu,cuh,h,hh,hpp,hxx,cc,cpp,cxx,inl,inc,py}"},
       {"globPattern": "**/{.warpsight.toml,compile_commands.json,profiles.sqlite}"}]}}]})"));
 }
 
@@ -195,6 +203,7 @@ void LspSession::change_folders(const lsp::WorkspaceFoldersChangeEvent& event) {
   for (const lsp::WorkspaceFolder& folder : event.added) {
     if (protocol::path_of_uri(folder.uri)) folders_.push_back(path_of(folder.uri));
   }
+  workspace_.set_project_folders(folders_);
   forget_survey();
 }
 
@@ -257,6 +266,7 @@ void LspSession::on_report(const std::string& path) {
                        protocol::to_json(lsp::PublishDiagnosticsParams{
                            uri, version, diagnostics_for(view_of(path, sources))}));
   }
+  if (result.watch) check_settings_of(path);
   answered_pull_ = false;
   answer_queries(path);
   for (const std::string& note : result.report.notes) log(LogLevel::Debug, note);

@@ -1,17 +1,21 @@
 // One editor's conversation, with no I/O of its own. Everything runs on the event loop.
 //
 // session.cpp has the lifecycle and the documents, session_queries.cpp the requests about one
-// document, and session_commands.cpp those about the workspace.
+// document, session_commands.cpp those about the workspace, session_profiles.cpp the stored
+// profiles, and session_settings.cpp the faults of settings files.
 //
 // Invariants:
 // 1. A hover is answered at once, from the last report. Every other request about a document waits
 //    for a current report.
-// 2. A client either pulls diagnostics or has them pushed, never both.
+// 2. A client either pulls diagnostics or has them pushed, never both. A settings file is no
+//    document, so its faults are always pushed.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <list>
 #include <map>
+#include <set>
 #include <string>
 
 #include "protocol/dispatcher.h"
@@ -25,6 +29,9 @@
 namespace warpsight {
 
 inline constexpr const char* kImportProfile = "warpsight.importProfile";
+inline constexpr const char* kListProfiles = "warpsight.listProfiles";
+inline constexpr const char* kRemoveProfile = "warpsight.removeProfile";
+inline constexpr const char* kApplyAction = "warpsight.applyAction";
 inline constexpr const char* kCheckProject = "warpsight.checkProject";
 inline constexpr const char* kCompareKernel = "warpsight.compareKernel";
 
@@ -41,6 +48,7 @@ class LspSession {
   void receive(std::string_view message) { dispatcher_.receive(message); }
   void reject(const std::string& fault);  // of a message that could not be framed
   void poll();                            // to be called about once a second
+  void wind_down() { workspace_.wind_down(); }
   void stop();
 
   bool idle() const { return workspace_.idle() && commands_in_flight_ == 0; }
@@ -69,6 +77,12 @@ class LspSession {
   struct Survey {
     protocol::json::value request_id;
     std::stop_source stop;
+  };
+
+  struct SettingsFile {
+    std::optional<std::filesystem::file_time_type> checked;  // its time then
+    std::vector<Error> faults;
+    std::set<std::pair<int, std::string>> published;
   };
 
   // session.cpp
@@ -104,7 +118,9 @@ class LspSession {
   // session_commands.cpp
   void serve_commands();
   std::vector<KernelEntry> kernels();
-  void import_profile(const Arguments& arguments, const Reply& reply);
+  static void expect_arguments(bool given, const char* which);
+  void execute(const std::string& command, const Arguments& arguments, const Reply& reply);
+  void apply_action(const Arguments& arguments, const Reply& reply);
   void check_project(const Reply& reply);
   void forget_survey();
   void compare_kernel(const Arguments& arguments, const Reply& reply);
@@ -112,6 +128,16 @@ class LspSession {
   void show_settings(const Arguments& arguments, const Reply& reply);
   template <class T>
   void in_background(std::function<Result<T>()> work, std::function<void(Result<T>)> done);
+
+  // session_profiles.cpp
+  std::string store_for(const std::string& member) const;
+  void import_profile(const Arguments& arguments, const Reply& reply);
+  void list_profiles(const Reply& reply);
+  void remove_profile(const Arguments& arguments, const Reply& reply);
+
+  // session_settings.cpp
+  void check_settings_of(const std::string& path);
+  void publish_settings_faults();
 
   JobRunner& runner_;
   Executors executors_;
@@ -127,6 +153,7 @@ class LspSession {
   std::vector<std::string> folders_;
   std::map<std::string, OpenDocument> documents_;  // by path
   std::list<Query> queries_;
+  std::map<std::string, SettingsFile> settings_files_;
   bool answered_pull_ = false;  // since the last report arrived
   std::optional<std::string> analysis_token_;
   std::optional<Survey> survey_;
@@ -134,5 +161,23 @@ class LspSession {
   std::stop_source comparing_;
   int commands_in_flight_ = 0;
 };
+
+template <class T>
+void LspSession::in_background(std::function<Result<T>()> work,
+                               std::function<void(Result<T>)> done) {
+  ++commands_in_flight_;
+  executors_.in_background([this, work = std::move(work), done = std::move(done)] {
+    const auto result = std::make_shared<Result<T>>();
+    try {
+      *result = work();
+    } catch (const std::exception& error) {
+      *result = Error{error.what()};
+    }
+    executors_.on_loop([this, result, done] {
+      --commands_in_flight_;
+      done(std::move(*result));
+    });
+  });
+}
 
 }  // namespace warpsight

@@ -1,5 +1,6 @@
 // Commands, and requests about the whole workspace.
 #include <algorithm>
+#include <boost/json/parse.hpp>
 #include <charconv>
 #include <fstream>
 #include <set>
@@ -13,7 +14,6 @@
 #include "server/lsp/project_survey.h"
 #include "server/lsp/session.h"
 #include "server/render/style.h"
-#include "server/workspace/profiles/profile_import.h"
 
 namespace warpsight {
 namespace {
@@ -23,11 +23,6 @@ namespace lsp = protocol::lsp;
 using protocol::ErrorCode;
 using protocol::NoParams;
 using protocol::to_json;
-
-// The dispatcher makes this an InvalidParams reply.
-void expect_arguments(bool given, const char* which) {
-  if (!given) throw protocol::MappingError(fmt::format("the arguments must be {}", which));
-}
 
 std::vector<TargetEntry> all_targets() {
   std::vector<TargetEntry> targets;
@@ -39,24 +34,6 @@ std::vector<TargetEntry> all_targets() {
 
 }  // namespace
 
-template <class T>
-void LspSession::in_background(std::function<Result<T>()> work,
-                               std::function<void(Result<T>)> done) {
-  ++commands_in_flight_;
-  executors_.in_background([this, work = std::move(work), done = std::move(done)] {
-    const auto result = std::make_shared<Result<T>>();
-    try {
-      *result = work();
-    } catch (const std::exception& error) {
-      *result = Error{error.what()};
-    }
-    executors_.on_loop([this, result, done] {
-      --commands_in_flight_;
-      done(std::move(*result));
-    });
-  });
-}
-
 void LspSession::serve_commands() {
   dispatcher_.on_request<NoParams>(
       "warpsight/kernels", [this](NoParams, const Reply& reply) { reply(to_json(kernels())); });
@@ -64,14 +41,39 @@ void LspSession::serve_commands() {
       "warpsight/gpus", [](NoParams, const Reply& reply) { reply(to_json(all_targets())); });
   dispatcher_.on_request<lsp::ExecuteCommandParams>(
       "workspace/executeCommand", [this](const auto& params, const Reply& reply) {
-        const Arguments arguments = params.arguments.value_or(Arguments());
-        if (params.command == kCheckProject) return check_project(reply);
-        if (params.command == kCompareKernel) return compare_kernel(arguments, reply);
-        if (params.command == kImportProfile) return import_profile(arguments, reply);
-        if (params.command == kShowKernel) return show_kernel(arguments, reply);
-        if (params.command == kShowSettings) return show_settings(arguments, reply);
-        reply.fail({ErrorCode::InvalidParams, fmt::format("unknown command '{}'", params.command)});
+        execute(params.command, params.arguments.value_or(Arguments()), reply);
       });
+}
+
+// The dispatcher makes this an InvalidParams reply.
+void LspSession::expect_arguments(bool given, const char* which) {
+  if (!given) throw protocol::MappingError(fmt::format("the arguments must be {}", which));
+}
+
+void LspSession::execute(const std::string& command, const Arguments& arguments,
+                         const Reply& reply) {
+  if (command == kApplyAction) return apply_action(arguments, reply);
+  if (command == kCheckProject) return check_project(reply);
+  if (command == kCompareKernel) return compare_kernel(arguments, reply);
+  if (command == kImportProfile) return import_profile(arguments, reply);
+  if (command == kListProfiles) return list_profiles(reply);
+  if (command == kRemoveProfile) return remove_profile(arguments, reply);
+  if (command == kShowKernel) return show_kernel(arguments, reply);
+  if (command == kShowSettings) return show_settings(arguments, reply);
+  reply.fail({ErrorCode::InvalidParams, fmt::format("unknown command '{}'", command)});
+}
+
+void LspSession::apply_action(const Arguments& arguments, const Reply& reply) {
+  json::error_code error;
+  const json::value action = arguments.size() == 1 ? json::parse(arguments[0], error) : nullptr;
+  expect_arguments(action.is_object(), "those that a code action gave");
+  if (const json::value* edit = action.get_object().if_contains("edit"))
+    dispatcher_.call("workspace/applyEdit", json::object{{"edit", *edit}});
+  const json::value* command = action.get_object().if_contains("command");
+  if (!command) return reply(nullptr);
+  lsp::ExecuteCommandParams next;
+  protocol::from_json(*command, "command", next);
+  show_settings(next.arguments.value_or(Arguments()), reply);
 }
 
 std::vector<KernelEntry> LspSession::kernels() {
@@ -94,41 +96,6 @@ std::vector<KernelEntry> LspSession::kernels() {
   }
   rank_kernels(all);
   return all;
-}
-
-void LspSession::import_profile(const Arguments& arguments, const Reply& reply) {
-  expect_arguments(arguments.size() == 1 || arguments.size() == 2,
-                   "a profile's URI, and perhaps that of a file in the project that it is for");
-  const auto path_in = [](const std::string& argument) {
-    return files::absolute(protocol::path_of_uri(argument).value_or(argument));
-  };
-  const std::string profile = path_in(arguments.front());
-  const auto holds_profile = [&](const std::string& folder) {
-    return files::is_within(profile, folder);
-  };
-  const std::string member = arguments.size() == 2 ? path_of(arguments.back())
-                             : folders_.empty() || std::ranges::any_of(folders_, holds_profile)
-                                 ? profile
-                                 : folders_.front();
-  // Where the project's documents will look for it.
-  std::string store = files::absolute(find_workspace(member));
-  if (!files::is_within(member, store)) store = folder_of(member);
-
-  const std::string name = printable(files::name(profile));
-  const std::string token = progress_.begin("importing " + name, {});
-  in_background<std::vector<ImportedRun>>(
-      [profile, store] { return import_profiles({profile}, store); },
-      [this, reply, name, token](Result<std::vector<ImportedRun>> runs) {
-        progress_.end(token);
-        if (!runs) return reply.fail({ErrorCode::RequestFailed, printable(runs.error().message)});
-        const auto& [run, is_new] = runs->front();
-        if (is_new) forget_survey();
-        workspace_.look_at_disk();
-        show_message(lsp::kInformation,
-                     fmt::format("{} {}: {} ({}).", is_new ? "Imported" : "Already imported", name,
-                                 format_count(run.kernels, "kernel"), printable(run.format)));
-        reply(to_json(run));
-      });
 }
 
 void LspSession::check_project(const Reply& reply) {

@@ -11,6 +11,7 @@
 #include "server/lsp/kernel_views.h"
 #include "server/lsp/lenses.h"
 #include "server/lsp/session.h"
+#include "server/render/escape.h"
 #include "server/workspace/sources/text_change.h"
 
 namespace warpsight {
@@ -59,6 +60,23 @@ void spell_out_versions(json::value& actions) {
       }
     }
   }
+}
+
+// A client without CodeAction takes only commands. Each carries its action, for us to apply.
+void make_commands(json::value& actions) {
+  for (json::value& action : actions.as_array()) {
+    const std::string whole = json::serialize(action);
+    action.as_object()["command"] = kApplyAction;
+    action.as_object()["arguments"].emplace_array().emplace_back(whole);
+  }
+}
+
+bool prefers_plain_text(const json::value& capabilities) {
+  json::error_code ignored;
+  const json::value* formats =
+      capabilities.find_pointer("/textDocument/hover/contentFormat", ignored);
+  return formats && formats->is_array() &&
+         (formats->get_array().empty() || formats->get_array().front() != "markdown");
 }
 
 }  // namespace
@@ -119,6 +137,7 @@ void LspSession::ask(const std::string& uri, const Reply& reply, Answer answer,
   const std::optional<std::string> path = open_path(uri, reply);
   if (!path) return;
   queries_.push_back({*path, reply, std::move(answer), outlives_edits});
+  if (!workspace_.is_current(*path)) workspace_.attend_to(*path);
   answer_queries(*path);
 }
 
@@ -168,6 +187,8 @@ void LspSession::hover(const lsp::HoverParams& params, const Reply& reply) {
   if (last->half_typed || !workspace_.is_current(*path)) {
     answer.contents.value += "\n*From before the last change.*\n";
   }
+  if (prefers_plain_text(capabilities_))
+    answer.contents = {"plaintext", plain_text_of(answer.contents.value)};
   reply(to_json(answer));
 }
 
@@ -197,6 +218,8 @@ std::optional<json::value> LspSession::code_actions(const DocumentView& view,
       }};
   json::value actions = to_json(code_actions_for(view, range, verified, settings_file, abilities));
   spell_out_versions(actions);
+  if (!capabilities_.find_pointer("/textDocument/codeAction/codeActionLiteralSupport", ignored))
+    make_commands(actions);
   return actions;
 }
 

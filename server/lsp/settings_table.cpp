@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <functional>
 #include <map>
 
@@ -23,10 +24,28 @@ std::string toml_key(const std::string& name) {
   return std::ranges::all_of(name, is_bare) ? name : toml_string(name);
 }
 
+// Its numbers, with those that the launch's assumptions give; none if one is missing.
+std::vector<int64_t> numbers_of(const std::array<Size, 3>& size, const LaunchReport& launch) {
+  std::vector<int64_t> numbers;
+  for (const Size& extent : size) {
+    if (const auto* number = std::get_if<int64_t>(&extent)) {
+      numbers.push_back(*number);
+      continue;
+    }
+    const std::string lead = std::get<std::string>(extent) + " = ";
+    const auto assumed = std::ranges::find_if(
+        launch.assumptions, [&](const std::string& text) { return text.starts_with(lead); });
+    if (assumed == launch.assumptions.end()) return {};
+    numbers.push_back(std::strtoll(assumed->c_str() + lead.size(), nullptr, 10));
+  }
+  return numbers;
+}
+
 }  // namespace
 
 std::optional<SettingsTable> table_to_settle(const KernelReport& kernel,
-                                             const std::vector<std::string>& wanted) {
+                                             const std::vector<std::string>& wanted,
+                                             const std::string& folder) {
   std::map<std::string, int64_t> arguments;
   const LaunchReport* assumed = nullptr;
   for (const LaunchReport& launch : kernel.launches) {
@@ -39,16 +58,26 @@ std::optional<SettingsTable> table_to_settle(const KernelReport& kernel,
   if (std::ranges::any_of(arguments, is_wanted)) std::erase_if(arguments, std::not_fn(is_wanted));
 
   // Without template arguments, the name means every instantiation.
-  SettingsTable table{.text =
-                          fmt::format("[[kernel]]\nname = {}\n",
-                                      toml_string(kernel.name.substr(0, kernel.name.find('<'))))};
-  if (assumed) {
-    std::vector<int64_t> block;
-    for (const Size& size : assumed->block) {
-      if (const auto* extent = std::get_if<int64_t>(&size)) block.push_back(*extent);
-    }
-    table.subjects.emplace_back("the block size");
-    table.text += fmt::format("block = [{}]\n", fmt::join(block, ", "));
+  SettingsTable table{
+      .text = fmt::format(
+          "[[kernel]]\nname = {}\nfile = {}\n",
+          toml_string(kernel.name.substr(0, kernel.name.find('<'))),
+          toml_string(
+              std::filesystem::path(kernel.range.file).lexically_relative(folder).string()))};
+  // A table with a shape replaces the source's launches, so it is for a kernel with one at most.
+  const LaunchReport* only = kernel.launches.size() == 1 ? kernel.launches.data() : assumed;
+  const auto add_size = [&](const char* key, const char* subject, const std::array<Size, 3>& size) {
+    const auto is_settled = [&](const Size& extent) {
+      return extent.index() == 0 || only->stand_ins.contains(std::get<std::string>(extent));
+    };
+    const std::vector<int64_t> numbers = numbers_of(size, *only);
+    if (numbers.empty() || (!assumed && std::ranges::all_of(size, is_settled))) return;
+    table.subjects.emplace_back(subject);
+    table.text += fmt::format("{} = [{}]\n", key, fmt::join(numbers, ", "));
+  };
+  if (only) {
+    add_size("grid", "the grid", only->grid);
+    add_size("block", "the block size", only->block);
   }
   std::vector<std::string> pairs;
   for (const auto& [name, value] : arguments) {

@@ -14,8 +14,10 @@ struct SettingsTable {
   std::string text;                   // with the assumed numbers, for the user to correct
 };
 
-// If any of `wanted` are open, only those arguments. Nothing if all is known.
+// If any of `wanted` are open, only those arguments. Nothing if all is known. `folder` holds the
+// settings.
 std::optional<SettingsTable> table_to_settle(const KernelReport& kernel,
-                                             const std::vector<std::string>& wanted);
+                                             const std::vector<std::string>& wanted,
+                                             const std::string& folder);
 
 }  // namespace warpsight

@@ -140,9 +140,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void refuse(const Refusal& refusal) {
-    send_response(wire::failure(nullptr, {protocol::ErrorCode::InvalidRequest, refusal.reason},
-                                refusal.status),
-                  refusal.headers, false);
+    send_response(
+        wire::failure(nullptr, {protocol::ErrorCode::InvalidRequest, refusal.reason},
+                      refusal.status, wire::revision_of({header("MCP-Protocol-Version")})),
+        refusal.headers, false);
   }
 
   void send_response(const wire::Reply& reply, const std::string& headers, bool keep_alive) {

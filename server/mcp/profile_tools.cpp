@@ -20,7 +20,8 @@ Answer import_profile(const Arguments& arguments, const Workbench& bench) {
   Profile& profile = profiles.front();
   const ProfileStore store(bench.workspace());
   const Subject workspace = bench.subject_at(bench.root());
-  keep_sources(profile, bench.sources_of(workspace), workspace.settings.limits.source_bytes);
+  const std::vector<std::string> sources = bench.sources_of(workspace);
+  keep_sources(profile, sources, workspace.settings.limits.source_bytes);
   const ImportedRun imported = or_throw(store.add(profiles)).front();
 
   Entries kernels;
@@ -32,6 +33,7 @@ Answer import_profile(const Arguments& arguments, const Workbench& bench) {
   return {Entry()
               .add("run", imported.run.id)
               .add("already_stored", !imported.is_new)
+              .add("linked", count_linked(profile, sources))
               .add("format", profile.format)
               .add_if_any("device", profile.device.name)
               .add("store", bench.display(store.path())),

@@ -61,8 +61,8 @@ void serve_stdio(Service& service) {
       if (line->fault.empty()) {
         service.receive(line->body, nullptr, channel);
       } else {
-        channel.finish(
-            protocol::mcp::failure(nullptr, {protocol::ErrorCode::ParseError, line->fault}, 0));
+        channel.finish(protocol::mcp::failure(
+            nullptr, {protocol::ErrorCode::ParseError, line->fault}, 0, service.revision()));
       }
     }
   }

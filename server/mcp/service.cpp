@@ -5,6 +5,7 @@
 #include <list>
 #include <mutex>
 
+#include "protocol/message.h"
 #include "server/mcp/tools.h"
 
 namespace warpsight::mcp {
@@ -21,8 +22,8 @@ constexpr std::string_view kInstructions =
     "what a profiler would: sectors of global memory, wavefronts of shared memory, occupancy. It "
     "also finds races, overruns and invalid launches. Start with analyze_cuda, look closer with "
     "explain_kernel, and ask compare whether a change helps before saving it. Every figure has its "
-    "evidence; unknown is not clean, and `unknowns` says what would settle it. Counts are not run "
-    "times, and no tool checks that a change keeps a kernel's results.";
+    "evidence; unknown is not clean, and `unknowns` says what would settle it. Times are "
+    "predictions. compare also runs both versions on the CPU, and says if their results differ.";
 
 class ProgressNotifier {
  public:
@@ -46,6 +47,25 @@ class ProgressNotifier {
   int64_t step_ = 0;
 };
 
+// Finishes `channel` with one array, once it has itself been finished `count` times.
+ReplyChannel gathering(const ReplyChannel& channel, size_t count) {
+  struct Replies {
+    std::mutex mutex;
+    size_t awaited = 0;
+    std::string list;
+  };
+  const auto replies = std::make_shared<Replies>();
+  replies->awaited = count;
+  return {channel.client, channel.notify,
+          [replies, finish = channel.finish](const wire::Reply& reply) {
+            const std::lock_guard lock(replies->mutex);
+            if (!reply.body.empty())
+              replies->list += (replies->list.empty() ? '[' : ',') + reply.body;
+            if (--replies->awaited > 0) return;
+            finish(replies->list.empty() ? wire::Reply{} : wire::Reply{replies->list + ']', 200});
+          }};
+}
+
 }  // namespace
 
 class Service::State {
@@ -59,7 +79,25 @@ class Service::State {
 
   std::stop_source receive(std::string_view message, const wire::Headers* headers,
                            const ReplyChannel& channel) {
-    auto incoming = endpoint_.receive(message, headers);
+    const std::vector<std::string> batch = wire::has_batches(revision(headers))
+                                               ? protocol::split_batch(message)
+                                               : std::vector<std::string>{};
+    if (batch.empty()) return receive_one(message, headers, channel);
+    const ReplyChannel together = gathering(channel, batch.size());
+    for (const std::string& each : batch) receive_one(each, headers, together);
+    return {};
+  }
+
+  // Only the thread that receives uses it.
+  std::string revision(const wire::Headers* headers) const {
+    return headers ? wire::revision_of(*headers) : agreed_revision_;
+  }
+
+  std::stop_source receive_one(std::string_view message, const wire::Headers* headers,
+                               const ReplyChannel& channel) {
+    auto incoming = endpoint_.receive(message, headers, revision(headers));
+    if (const auto* reply = std::get_if<wire::Reply>(&incoming); reply && reply->opens_session)
+      agreed_revision_ = reply->revision;
     if (auto* call = std::get_if<wire::ToolCall>(&incoming))
       return start(std::move(*call), channel);
     if (const auto* cancellation = std::get_if<wire::Cancellation>(&incoming)) {
@@ -115,6 +153,7 @@ class Service::State {
   const Premises premises_;
   const wire::Endpoint endpoint_{
       {"warpsight", WARPSIGHT_VERSION, std::string(kInstructions), describe_tools()}};
+  std::string agreed_revision_;
   mutable std::mutex mutex_;
   std::list<Running> running_;
   boost::asio::thread_pool threads_{kCallsAtOnce};
@@ -127,6 +166,8 @@ std::stop_source Service::receive(std::string_view message, const wire::Headers*
                                   const ReplyChannel& channel) {
   return state_->receive(message, headers, channel);
 }
+
+std::string Service::revision() const { return state_->revision(nullptr); }
 
 bool Service::idle() const { return state_->idle(); }
 

@@ -31,6 +31,7 @@ class Service {
                            const ReplyChannel& channel);
 
   bool idle() const;
+  std::string revision() const;  // that of the last handshake with no headers, if there was one
 
  private:
   class State;

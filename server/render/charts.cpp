@@ -14,6 +14,8 @@
 namespace warpsight {
 namespace {
 
+constexpr double kNarrowWidth = 226;  // fits the narrowest panel
+
 // A pair of axes. Points are given in their units, from `low` to `high`.
 struct Plot {
   SvgPoint size;
@@ -52,7 +54,7 @@ struct Sweep {
 };
 
 std::string draw_sweep(const Architecture& arch, const Sweep& sweep) {
-  Plot plot{{236, 132}, {0, 0}, {static_cast<double>(sweep.last), 100}};
+  Plot plot{{kNarrowWidth, 132}, {0, 0}, {static_cast<double>(sweep.last), 100}};
   for (const int percent : {0, 50, 100}) plot.mark_y(percent, fmt::format("{}%", percent));
   for (int64_t x = 0; x <= sweep.last; x += sweep.mark) {
     plot.mark_x(x, std::to_string(x / sweep.mark_unit));
@@ -141,27 +143,30 @@ std::string draw_roofline(const Roofline& roofline, std::optional<double> measur
   const double measured = is_measured ? rate(*measured_ns) : best;
   const double left = std::floor(std::min(x, ridge) - 1);
   const double right = std::ceil(std::max(x, ridge) + 0.8);
-  Plot plot{{480, 200},
-            {left, std::floor(std::min({left + bandwidth, best, measured}))},
-            {right, std::ceil(std::max({peak, best, measured}) + 0.2)}};
-  for (int at = plot.low.x; at <= plot.high.x; ++at) plot.mark_x(at, power_of_ten(at));
-  for (int at = plot.low.y; at <= plot.high.y; ++at) plot.mark_y(at, power_of_ten(at));
-  plot.svg.line("curve",
-                {plot.at(left, left + bandwidth), plot.at(ridge, peak), plot.at(right, peak)});
-  const auto point = [&](std::string_view kind, double y, double drop, const std::string& text) {
-    const SvgPoint centre = plot.at(x, y);
-    const bool on_left = x < (left + right) / 2;
-    plot.svg.dot(kind, centre);
-    plot.svg.label(on_left ? "start strong" : "end strong",
-                   {centre.x + (on_left ? 9 : -9), centre.y + drop}, text);
+  const std::string caption = fmt::format(
+      "Roofline of {}: GFLOP/s against operations a byte. This kernel has "
+      "{:.3g} ({}).",
+      roofline.gpu, *roofline.intensity, protocol::spelling(roofline.evidence));
+  const auto image = [&](double width, std::string_view fits) {
+    Plot plot{{width, 200},
+              {left, std::floor(std::min({left + bandwidth, best, measured}))},
+              {right, std::ceil(std::max({peak, best, measured}) + 0.2)}};
+    for (int at = plot.low.x; at <= plot.high.x; ++at) plot.mark_x(at, power_of_ten(at));
+    for (int at = plot.low.y; at <= plot.high.y; ++at) plot.mark_y(at, power_of_ten(at));
+    plot.svg.line("curve",
+                  {plot.at(left, left + bandwidth), plot.at(ridge, peak), plot.at(right, peak)});
+    const auto point = [&](std::string_view kind, double y, double drop, const std::string& text) {
+      const SvgPoint centre = plot.at(x, y);
+      const bool on_left = x < (left + right) / 2;
+      plot.svg.dot(kind, centre);
+      plot.svg.label(on_left ? "start strong" : "end strong",
+                     {centre.x + (on_left ? 9 : -9), centre.y + drop}, text);
+    };
+    point("here", best, is_measured ? -8 : 16, "at best " + format_duration(roofline.floor_ns));
+    if (is_measured) point("measured", measured, 16, "measured " + format_duration(*measured_ns));
+    return plot.svg.image(plot.size, caption, fits);
   };
-  point("here", best, is_measured ? -8 : 16, "at best " + format_duration(roofline.floor_ns));
-  if (is_measured) point("measured", measured, 16, "measured " + format_duration(*measured_ns));
-  return plot.svg.figure(
-      plot.size,
-      fmt::format("Roofline of {}: GFLOP/s against operations a byte. This kernel has "
-                  "{:.3g} ({}).",
-                  roofline.gpu, *roofline.intensity, protocol::spelling(roofline.evidence)));
+  return figure_of(image(480, "roomy") + image(kNarrowWidth, "narrow"), caption);
 }
 
 }  // namespace warpsight

@@ -81,4 +81,23 @@ std::string markdown_message(std::string_view message, bool in_table) {
   return out + markdown_text(message);
 }
 
+std::string plain_text_of(std::string_view markdown) {
+  std::string out;
+  for (size_t at = 0; at < markdown.size(); ++at) {
+    if (markdown[at] == '\\' && at + 1 < markdown.size()) {
+      out += markdown[++at];
+    } else if (markdown[at] == '`') {
+      const size_t start = std::min(markdown.find_first_not_of('`', at), markdown.size());
+      const std::string_view fence = markdown.substr(at, start - at);
+      const size_t end = std::min(markdown.find(fence, start), markdown.size());
+      const std::string_view code = markdown.substr(start, end - start);
+      out += code.substr(code.find('\n') + 1);  // a block's first line names its language
+      at = end + fence.size() - 1;
+    } else if (markdown[at] != '*') {
+      out += markdown[at];
+    }
+  }
+  return out;
+}
+
 }  // namespace warpsight

@@ -21,4 +21,7 @@ std::string markdown_code(std::string_view text, bool in_table = false);
 // A message of ours, whose `quoted source` becomes code spans and whose other text is escaped.
 std::string markdown_message(std::string_view message, bool in_table = false);
 
+// The reverse, for Markdown made with the functions above. It keeps the lines.
+std::string plain_text_of(std::string_view markdown);
+
 }  // namespace warpsight

@@ -47,10 +47,12 @@ std::string access_row(const AccessReport& access, const HtmlStyle& style) {
   std::string cost = html_text("unknown: " + access.reason.value_or("no reason given"));
   if (access.cost && access.ideal)
     cost = access.requests == 0 ? "never runs" : render_cost_html(access);
-  return fmt::format("<tr><td>{}<td><code>{}</code><td>{} {}<td class=\"number\">{}<td>{}<td>{}\n",
-                     style.place(access.range), html_text(shortened(printable(access.text), 80)),
-                     protocol::spelling(access.space), protocol::spelling(access.kind),
-                     access.requests, cost, protocol::spelling(access.evidence));
+  return fmt::format(
+      "<tr><td><code>{}</code><td>{}<td>{} {}<td>{}<td class=\"number\" "
+      "data-name=\"Requests\">{}<td>{}\n",
+      html_text(shortened(printable(access.text), 80)), cost, protocol::spelling(access.space),
+      protocol::spelling(access.kind), style.place(access.range), access.requests,
+      protocol::spelling(access.evidence));
 }
 
 std::string accesses_html(const LaunchReport& launch, const HtmlStyle& style) {
@@ -77,9 +79,9 @@ std::string accesses_html(const LaunchReport& launch, const HtmlStyle& style) {
   }
   const size_t more = launch.accesses.size() - accesses.size();
   return fmt::format(
-      "<h4>Memory</h4>\n{}<div class=\"wide\"><table><tr><th>Place<th>Access<th>Kind"
-      "<th class=\"number\">Requests<th>Cost of one<th>Evidence\n{}</table></div>\n{}",
-      pictures, rows, more > 0 ? fmt::format("<p>And {} more that waste less.</p>\n", more) : "");
+      "<h4>Memory</h4>\n<div class=\"wide\"><table><tr><th>Access<th>Cost of one<th>Kind<th>Place"
+      "<th class=\"number\">Requests<th>Evidence\n{}</table></div>\n{}{}",
+      rows, more > 0 ? fmt::format("<p>And {} more that waste less.</p>\n", more) : "", pictures);
 }
 
 std::string launch_html(const LaunchReport& launch, const Result<Target>& gpu,
@@ -113,9 +115,11 @@ std::string findings_html(const KernelReport& kernel, const HtmlStyle& style) {
   });
   std::string out;
   std::set<std::pair<SourceRange, std::string>> shown;
+  HtmlStyle unnamed = style;
+  unnamed.kernels_of = nullptr;
   for (const Finding* finding : findings) {
     if (shown.emplace(finding->range, finding->rule).second) {
-      out += render_finding_html(*finding, style);
+      out += render_finding_html(*finding, unnamed);
     }
   }
   return out;
@@ -140,9 +144,11 @@ std::string render_cost_html(const AccessReport& access) {
   return fmt::format(R"(<span class="worse">{}</span>, ideal {})", cost, ideal);
 }
 
-std::string render_finding_html(const Finding& finding, const HtmlStyle& style) {
+std::string render_finding_html(const Finding& finding, const HtmlStyle& style,
+                                std::string_view id) {
   std::string remarks;
   const auto remark = [&](const std::string& html) { remarks += "<small>" + html + "</small>"; };
+  if (style.kernels_of && !finding.kernel.empty()) remark("In " + style.kernels_of(finding));
   if (!finding.assumptions.empty()) {
     remark("Assumed: " + html_message(joined(finding.assumptions, "; ")));
   }
@@ -155,12 +161,13 @@ std::string render_finding_html(const Finding& finding, const HtmlStyle& style) 
   for (const auto& [range, message] : finding.related) {
     remark(style.place(range) + ": " + html_message(message));
   }
-  return fmt::format(R"(<div class="finding {0}"><b>{0}</b> {1}: {2} )"
+  return fmt::format(R"(<div class="finding {0}"{6}><b>{0}</b> {1}: {2} )"
                      R"(<span class="faint">[{3}; {4}]</span>{5}</div>)"
                      "\n",
                      protocol::spelling(finding.severity), style.place(finding.range),
                      html_message(finding.message), html_text(finding.rule),
-                     protocol::spelling(finding.evidence), remarks);
+                     protocol::spelling(finding.evidence), remarks,
+                     id.empty() ? "" : fmt::format(R"( id="{}")", id));
 }
 
 std::string render_kernel_html(const Report& report, size_t index, const HtmlStyle& style) {

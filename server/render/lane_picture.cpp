@@ -23,15 +23,57 @@ bool has_lane(LaneMask lanes, int lane) { return (lanes >> lane & 1) != 0; }
 
 double column(int64_t index) { return kLeft + static_cast<double>(index) * kPitch; }
 
-void draw_numbered_cell(Svg& svg, std::string_view kind, int index, double top,
+// Draws everything twice: with the lanes in a row, and with them in a column for a narrow view.
+class Canvas {
+ public:
+  void box(std::string_view kind, SvgPoint corner, SvgPoint size, std::string_view tooltip = {}) {
+    row_.box(kind, corner, size, tooltip);
+    column_.box(kind, turned(corner), {size.y, size.x});
+  }
+
+  void line(std::string_view kind, SvgPoint from, SvgPoint to) {
+    row_.line(kind, {from, to});
+    column_.line(kind, {turned(from), turned(to)});
+  }
+
+  void number(SvgPoint centre, int number) {
+    constexpr double kToBaseline = 3.5;
+    row_.label("tiny", {centre.x, centre.y + kToBaseline}, std::to_string(number));
+    column_.label("tiny", {centre.y, turned(centre).y + kToBaseline}, std::to_string(number));
+  }
+
+  // Of the row that starts at `top`. In a column, one that is `crowded` lies to its right.
+  void name(double top, std::string_view text, bool crowded = false) {
+    row_.label("start", {0, top + 12}, text);
+    column_.label("start", {crowded ? top + kPitch : top, kHeading - 6}, text);
+  }
+
+  std::string figure(double height, std::string_view caption) const {
+    return figure_of(
+        row_.image({kWidth, height}, caption, "roomy") +
+            column_.image({std::max(height, 140.0), kWidth - kLeft + kHeading}, caption, "narrow"),
+        caption);
+  }
+
+ private:
+  static constexpr double kHeading = 18;
+
+  static SvgPoint turned(SvgPoint point) { return {point.y, point.x - kLeft + kHeading}; }
+
+  Svg row_;
+  Svg column_;
+};
+
+void draw_numbered_cell(Canvas& svg, std::string_view kind, int index, double top,
                         std::string_view tooltip = {}) {
   svg.box(kind, {column(index), top}, {kCell, kCell}, tooltip);
-  svg.label("tiny", {column(index) + kCell / 2, top + 11.5}, std::to_string(index));
+  svg.number({column(index) + kCell / 2, top + kCell / 2}, index);
 }
 
-void draw_lane_row(Svg& svg, const LanePattern& pattern, LaneMask shown, std::string_view target) {
-  svg.label("start", {0, 13}, "lanes");
-  svg.label("start", {0, kTargetTop + 12}, target);
+void draw_lane_row(Canvas& svg, const LanePattern& pattern, LaneMask shown,
+                   std::string_view target) {
+  svg.name(1, "lanes");
+  svg.name(kTargetTop, target);
   for (int lane = 0; lane < kWarpSize; ++lane) {
     draw_numbered_cell(svg, has_lane(shown, lane) ? "lane" : "idle", lane, 1,
                        has_lane(pattern.active, lane)
@@ -40,9 +82,9 @@ void draw_lane_row(Svg& svg, const LanePattern& pattern, LaneMask shown, std::st
   }
 }
 
-void draw_wire(Svg& svg, int lane, double target_x, bool wasteful) {
-  svg.line(wasteful ? "wire bad" : "wire good",
-           {{column(lane) + kCell / 2, 1 + kCell}, {target_x, kTargetTop}});
+void draw_wire(Canvas& svg, int lane, double target_x, bool wasteful) {
+  svg.line(wasteful ? "wire bad" : "wire good", {column(lane) + kCell / 2, 1 + kCell},
+           {target_x, kTargetTop});
 }
 
 std::string cost_caption(const AccessReport& access) {
@@ -86,7 +128,7 @@ std::string draw_sectors(const AccessReport& access) {
   const double byte_width = width / static_cast<double>(unit);
   const double left = kLeft + (kWidth - kLeft - 2 - slots * width) / 2;
 
-  Svg svg;
+  Canvas svg;
   draw_lane_row(svg, pattern, pattern.active, constant ? "reads" : "sectors");
   for (auto& [index, sector] : sectors) {
     sector.x = left + sector.x * width;
@@ -105,7 +147,7 @@ std::string draw_sectors(const AccessReport& access) {
     draw_wire(svg, lane, sectors[start / unit].x + middle * byte_width, wasteful);
   }
   const bool explain = wasteful && !constant;
-  return svg.figure({kWidth, kTargetTop + kCell + 2},
+  return svg.figure(kTargetTop + kCell + 2,
                     cost_caption(access) + (explain ? " Only the solid bytes are used." : ""));
 }
 
@@ -140,7 +182,7 @@ std::string draw_banks(const AccessReport& access) {
     }
   }
 
-  Svg svg;
+  Canvas svg;
   draw_lane_row(svg, pattern, phase, "banks");
   for (int lane = 0; lane < kWarpSize; ++lane) {
     if (!has_lane(phase, lane)) continue;
@@ -150,7 +192,7 @@ std::string draw_banks(const AccessReport& access) {
   const auto deepest = std::ssize(std::ranges::max(words, {}, &std::set<int64_t>::size));
   const double step = deepest > 8 ? 3 : 8;
   const double stack_top = kTargetTop + kCell + 4;
-  svg.label("start", {0, stack_top + 8}, "words");
+  svg.name(stack_top - 4, "words", true);
   for (int bank = 0; bank < kBanks; ++bank) {
     const auto depth = std::ssize(words[bank]);
     draw_numbered_cell(svg, depth > 1 ? "waste" : "idle", bank, kTargetTop,
@@ -166,7 +208,7 @@ std::string draw_banks(const AccessReport& access) {
     caption += fmt::format(" Wide accesses go in phases; this is the worst, lanes {} to {}.",
                            std::countr_zero(phase), std::bit_width(phase) - 1);
   }
-  return svg.figure({kWidth, stack_top + std::max(deepest * step, 10.0) + 2}, caption);
+  return svg.figure(stack_top + std::max(deepest * step, 10.0) + 2, caption);
 }
 
 }  // namespace

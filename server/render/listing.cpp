@@ -52,8 +52,8 @@ void Listings::add(const Finding& finding) {
   for (const RelatedLocation& related : finding.related) show(related.range, 1);
 }
 
-void Listings::add(const KernelReport& kernel) {
-  show(kernel.range, 0);
+void Listings::add(const KernelReport& kernel, const std::string& address) {
+  show(kernel.range, 0).kernels.try_emplace(kernel.range.line, address);
   if (kernel.definition.line > 0) show(kernel.definition, 0);
   for (const LaunchReport& launch : kernel.launches) {
     show(launch.range, 1);
@@ -83,6 +83,8 @@ std::string Listings::render_line(const File& file, const SourceText& source, in
   if (const auto found = file.accesses.find(line); found != file.accesses.end()) {
     cost = "<em class=\"faint\">" + render_cost_html(*found->second) + "</em>";
   }
+  if (const auto found = file.kernels.find(line); found != file.kernels.end())
+    cost += fmt::format("<em><a href=\"{}\">its figures</a></em>", found->second);
   return fmt::format(
       "<div class=\"line\" id=\"f{0}-{1}\"><span>{1}</span><code>{2}</code>{3}</div>\n{4}",
       file.number, line, code, cost, below);

@@ -16,7 +16,7 @@ class Listings {
   // These choose what is shown: a short file whole, and of a long one what surrounds them. What is
   // added must outlive this.
   void add(const Finding& finding);
-  void add(const KernelReport& kernel);
+  void add(const KernelReport& kernel, const std::string& address);  // of its details
 
   // "#..." if that line is shown, else empty. Call it only once all is added.
   std::string link_to(const SourceRange& range) const;
@@ -27,6 +27,7 @@ class Listings {
   struct File {
     size_t number = 0;
     std::set<int> lines;
+    std::map<int, std::string> kernels;  // the address for each line that names one
     std::map<int, std::vector<const Finding*>> findings;  // by line
     std::map<int, const AccessReport*> accesses;          // each line's most wasteful
   };

@@ -10,6 +10,7 @@
 #include "protocol/unicode.h"
 #include "server/render/kernel_text.h"
 #include "server/render/text.h"
+#include "server/workspace/check/queries.h"
 
 namespace warpsight {
 namespace {
@@ -102,12 +103,8 @@ std::vector<KernelRow> kernel_rows(const Review& review, const ReviewedTarget& t
     std::ranges::transform(changed_kernels(review, target), std::back_inserter(rows), row_of);
     return rows;
   }
-  for (const KernelReport& kernel : target.report.kernels) {
-    rows.push_back(row_of(compare_kernels(&kernel, &kernel)));
-  }
-  std::ranges::stable_sort(rows, {}, [](const KernelRow& row) {
-    return std::pair(!row.kernel->score.low, row.kernel->score.low);
-  });
+  for (const KernelReport* kernel : worst_first(target.report))
+    rows.push_back(row_of(compare_kernels(kernel, kernel)));
   return rows;
 }
 

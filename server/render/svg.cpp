@@ -28,11 +28,19 @@ void Svg::label(std::string_view kind, SvgPoint baseline, std::string_view text)
                          baseline.y, html_text(text));
 }
 
+std::string Svg::image(SvgPoint size, std::string_view caption, std::string_view kind) const {
+  return fmt::format(R"(<svg class="{4}" role="img" aria-label="{2}" width="{0}" height="{1}" )"
+                     R"(viewBox="0 0 {0} {1}">{3}</svg>)",
+                     size.x, size.y, html_text(caption), shapes_, kind);
+}
+
 std::string Svg::figure(SvgPoint size, std::string_view caption) const {
-  return fmt::format(R"(<figure><svg role="img" aria-label="{2}" width="{0}" height="{1}" )"
-                     R"(viewBox="0 0 {0} {1}">{3}</svg><figcaption>{2}</figcaption></figure>)"
-                     "\n",
-                     size.x, size.y, html_text(caption), shapes_);
+  return figure_of(image(size, caption), caption);
+}
+
+std::string figure_of(const std::string& images, std::string_view caption) {
+  return fmt::format("<figure>{}<figcaption>{}</figcaption></figure>\n", images,
+                     html_text(caption));
 }
 
 }  // namespace warpsight

@@ -19,10 +19,14 @@ class Svg {
   void dot(std::string_view kind, SvgPoint centre);
   void label(std::string_view kind, SvgPoint baseline, std::string_view text);
 
+  // `kind` is "roomy" or "narrow" for a picture that is shown only in a view of that width.
+  std::string image(SvgPoint size, std::string_view caption, std::string_view kind = "") const;
   std::string figure(SvgPoint size, std::string_view caption) const;
 
  private:
   std::string shapes_;
 };
+
+std::string figure_of(const std::string& images, std::string_view caption);
 
 }  // namespace warpsight

@@ -9,11 +9,9 @@ namespace warpsight {
 namespace {
 
 constexpr size_t kMostBars = 6;
-constexpr double kRow = 20;
-constexpr double kNames = 130;
-constexpr double kLongest = 140;
-constexpr double kValues = 64;
-constexpr int kNameWidth = 16;
+constexpr double kRow = 26;
+constexpr double kWidth = 220;  // fits the narrowest panel
+constexpr int kNameWidth = 20;
 
 struct Bar {
   std::string name;
@@ -27,13 +25,13 @@ std::string draw_bars(std::vector<Bar> bars, std::string_view caption) {
   Svg svg;
   double top = 0;
   for (const Bar& bar : bars) {
-    const double length = std::max(kLongest * std::min(bar.share, 1.0), 1.0);
-    svg.label("end", {kNames - 6, top + 14}, bar.name);
-    svg.box(top == 0 ? "here" : "lane", {kNames, top + 3}, {length, kRow - 6});
-    svg.label("strong", {kNames + length + 6, top + 14}, bar.value);
+    svg.label("start", {0, top + 11}, bar.name);
+    svg.label("end strong", {kWidth, top + 11}, bar.value);
+    svg.box(top == 0 ? "here" : "lane", {0, top + 15},
+            {std::max(kWidth * std::min(bar.share, 1.0), 1.0), 7});
     top += kRow;
   }
-  return svg.figure({kNames + kLongest + kValues, top}, caption);
+  return svg.figure({kWidth, top}, caption);
 }
 
 }  // namespace

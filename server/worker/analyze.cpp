@@ -2,14 +2,19 @@
 
 #include <fmt/core.h>
 #include <link.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "analyzers/compile/outline.h"
+#include "analyzers/compile/scan.h"
 #include "analyzers/frontend/system_folders.h"
 #include "server/worker/forked.h"
+#include "server/worker/python_unit.h"
 #include "server/worker/verify_fixes.h"
 #include "server/worker/wire.h"
+#include "server/worker/worker.h"
 
 namespace warpsight {
 namespace {
@@ -57,6 +62,23 @@ FileReport without_fixes(FileReport report) {
   return report;
 }
 
+bool is_hip_header(const std::string& name) { return name.starts_with("hip/hip_runtime"); }
+
+bool is_hip(const std::string& text) {
+  return text.find("hip/") != std::string::npos &&
+         std::ranges::any_of(outline_of(text).includes, [](const IncludeLine& line) {
+           return !line.conditional && is_hip_header(line.name);
+         });
+}
+
+// Read as CUDA, these would get false errors: a wavefront of HIP's may have 64 lanes.
+FileReport unsupported(const std::string& file, std::string_view language) {
+  Gap gap = make_gap(GapKind::FileRefused, {file, 1, 1, 1, 1},
+                     fmt::format("it is {}, which is not supported", language));
+  gap.remedy = "check the CUDA C++ that it comes from, or exclude it";
+  return {.file = file, .errors = {{gap.range, describe(gap)}}, .gaps = {gap}};
+}
+
 }  // namespace
 
 std::string Analyzer::answer(const Job& job, std::function<void(const std::string&)> on_draft) try {
@@ -66,8 +88,41 @@ std::string Analyzer::answer(const Job& job, std::function<void(const std::strin
   const auto stamp_of = [&](const std::string& path) { return files.look(path).stamp; };
   if (std::optional<std::string> cached = cache.load(key, stamp_of)) return std::move(*cached);
 
-  preambles_.start_job(job);
   Stamps stamps;
+  FileReport report;
+  const std::optional<std::string>& text = files.look(job.file).text;
+  if (kind_of(job.file) == FileKind::Foreign || (text && is_hip(*text))) {
+    return encode_answer(unsupported(job.file, foreign_language(job.file).value_or("HIP")));
+  }
+  if (kind_of(job.file) == FileKind::Python && text) {
+    report = analyze_python(job, *text,
+                            [&](const Job& part) { return analyze_fully(part, stamps, {}); });
+    stamps[job.file] = stamp_of(job.file);
+  } else {
+    report = analyze_fully(job, stamps, std::move(on_draft));
+  }
+  if (std::ranges::any_of(report.missing_includes, is_hip_header))
+    report = unsupported(job.file, "HIP");
+  std::string answer = encode_answer(std::move(report));
+
+  // Each keystroke would otherwise push out the report of the saved file.
+  const auto is_unsaved = [&](const auto& seen) { return job.unsaved.contains(seen.first); };
+  const auto is_current = [&](const auto& seen) { return stamp_of(seen.first) == seen.second; };
+  if (!cache.folder.empty() && std::ranges::none_of(stamps, is_unsaved) &&
+      std::ranges::all_of(stamps, is_current)) {
+    cache.store(key, stamps, answer);
+  }
+  return answer;
+} catch (const std::bad_alloc&) {
+  _exit(kOutOfMemoryStatus);
+} catch (const std::exception& error) {
+  return encode_answer(Error{fmt::format("the analysis failed: {}", error.what())});
+}
+
+FileReport Analyzer::analyze_fully(const Job& job, Stamps& stamps,
+                                   std::function<void(const std::string&)> on_draft) {
+  JobFiles files(job);
+  preambles_.start_job(job);
   const KernelFilter all = [](const KernelSource&) { return true; };
   FileReport report = analyze(job, all, stamps);
   // A newer target may enable code that needs a newer one still.
@@ -77,9 +132,7 @@ std::string Analyzer::answer(const Job& job, std::function<void(const std::strin
        ++round) {
     targeted.gpu = report.needed_arch;
     targeted.gpu_is_default = round + 1 < kMostRetargets;
-    Stamps more;
-    FileReport again = analyze(targeted, all, more);
-    stamps.merge(more);
+    FileReport again = analyze(targeted, all, stamps);
     if (again.needed_arch.empty()) {
       again.needed_arch = report.needed_arch;
       again.needed_for = report.needed_for;
@@ -91,18 +144,7 @@ std::string Analyzer::answer(const Job& job, std::function<void(const std::strin
     Stamps of_changed_text;
     return analyze(changed, wanted, of_changed_text);
   });
-  std::string answer = encode_answer(std::move(report));
-
-  // Each keystroke would otherwise push out the report of the saved file.
-  const auto is_unsaved = [&](const auto& seen) { return job.unsaved.contains(seen.first); };
-  const auto is_current = [&](const auto& seen) { return stamp_of(seen.first) == seen.second; };
-  if (!cache.folder.empty() && std::ranges::none_of(stamps, is_unsaved) &&
-      std::ranges::all_of(stamps, is_current)) {
-    cache.store(key, stamps, answer);
-  }
-  return answer;
-} catch (const std::exception& error) {
-  return encode_answer(Error{fmt::format("the analysis failed: {}", error.what())});
+  return report;
 }
 
 FileReport Analyzer::analyze(const Job& job, const KernelFilter& wanted, Stamps& stamps) {
@@ -120,6 +162,8 @@ FileReport Analyzer::analyze(const Job& job, const KernelFilter& wanted, Stamps&
                                    .stamps = files.stamps(),
                                    .learnt = memo_.take_learnt()}));
         });
+      } catch (const std::bad_alloc&) {
+        _exit(kOutOfMemoryStatus);
       } catch (const std::exception& error) {
         reply(packed(ChildAnswer{.failure = error.what()}));
       }
@@ -133,7 +177,7 @@ FileReport Analyzer::analyze(const Job& job, const KernelFilter& wanted, Stamps&
       continue;
     }
     memo_.keep(std::move(answer.learnt));
-    stamps = std::move(answer.stamps);
+    stamps.merge(answer.stamps);
     return std::move(answer.report);
   }
 }

@@ -16,6 +16,9 @@ class Analyzer {
   std::string answer(const Job& job, std::function<void(const std::string&)> on_draft);
 
  private:
+  // At the target that the code needs, and with its fixes verified.
+  FileReport analyze_fully(const Job& job, Stamps& stamps,
+                           std::function<void(const std::string&)> on_draft);
   FileReport analyze(const Job& job, const KernelFilter& wanted, Stamps& stamps);
 
   int interrupt_;

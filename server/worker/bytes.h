@@ -70,6 +70,8 @@ void for_each_part(T& value, const Visit& visit) {
     visit(value);
   } else if constexpr (Optional<T>) {
     if (value) enter(*value);
+  } else if constexpr (Variant<T>) {
+    std::visit(enter, value);
   } else if constexpr (Pair<T>) {
     enter(value.first);
     enter(value.second);

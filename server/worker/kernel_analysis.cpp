@@ -55,6 +55,7 @@ std::vector<Stated> match_stated(const Job& job, UnitContents& contents) {
       matches.push_back(i);
       contents.report.resolved_names.push_back(launch.kernel);
     }
+    std::erase_if(matches, [&](size_t i) { return !launch.applies_in(kernels[i].range.file); });
     if (!user && matches.size() != 1) continue;
     for (const size_t match : matches) stated[match].launches.push_back(&launch);
   }

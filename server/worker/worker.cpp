@@ -1,6 +1,7 @@
 #include "server/worker/worker.h"
 
 #include <fcntl.h>
+#include <llvm/Support/ErrorHandling.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <sys/prctl.h>
@@ -34,6 +35,22 @@ void limit_memory(uint64_t bytes) {
   getrlimit(RLIMIT_DATA, &limit);
   limit.rlim_cur = std::min<rlim_t>(bytes + kStackBytes, limit.rlim_max);
   setrlimit(RLIMIT_DATA, &limit);
+}
+
+// C code meets a refused allocation by aborting, or by using the null pointer.
+[[maybe_unused]] void on_crash(int number) {
+  if (errno == ENOMEM) _exit(kOutOfMemoryStatus);
+  signal(number, SIG_DFL);
+  raise(number);
+}
+
+void exit_when_out_of_memory() {
+  std::set_new_handler([] { _exit(kOutOfMemoryStatus); });
+  llvm::install_bad_alloc_error_handler(
+      [](void*, const char*, bool) { _exit(kOutOfMemoryStatus); });
+#ifndef __SANITIZE_ADDRESS__
+  for (const int number : {SIGABRT, SIGSEGV}) signal(number, on_crash);
+#endif
 }
 
 // What the heap and the stack hold.
@@ -86,7 +103,7 @@ void run_worker() {
   const rlimit no_core_dump{};
   setrlimit(RLIMIT_CORE, &no_core_dump);
   signal(SIGXFSZ, SIG_IGN);  // a cache entry that cannot be written is only a miss
-  std::set_new_handler([] { _exit(kOutOfMemoryStatus); });
+  exit_when_out_of_memory();
   // A second thread's arena would grow a page at a time, with a system call for each.
   mallopt(M_ARENA_MAX, 1);
   mallopt(M_TOP_PAD, kHeapStepBytes);

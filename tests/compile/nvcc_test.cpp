@@ -2,6 +2,8 @@
 
 #include "tree.h"
 
+#include "analyzers/compile/machine.h"
+
 namespace warpsight {
 namespace {
 
@@ -11,14 +13,15 @@ using testing::Not;
 using ToolkitTest = TreeTest;
 
 TEST_F(ToolkitTest, FindsACondaLayoutThroughThePath) {
-  write("env/targets/x86_64-linux/include/cuda_runtime.h");
-  write("env/targets/x86_64-linux/include/cuda_runtime_api.h", "#define CUDART_VERSION  12040\n");
+  const std::string target = std::string("env") + kToolkitTargets.front();
+  write(target + "/include/cuda_runtime.h");
+  write(target + "/include/cuda_runtime_api.h", "#define CUDART_VERSION  12040\n");
   write_script("env/bin/nvcc", "");
   const ScopedVariable home("CUDA_HOME", at("missing"));
   const ScopedVariable cuda_path("CUDA_PATH", "");
   const ScopedVariable path("PATH", at("env/bin"));
   const Toolkit toolkit = find_toolkit().value();
-  EXPECT_EQ(toolkit.root, at("env/targets/x86_64-linux"));
+  EXPECT_EQ(toolkit.root, at(target));
   EXPECT_EQ(toolkit.nvcc, at("env/bin/nvcc"));
   EXPECT_EQ(toolkit.version, "12.4");
 

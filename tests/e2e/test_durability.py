@@ -1,4 +1,5 @@
 """Sources, the profile store and baselines, when writing them goes wrong."""
+import fcntl
 import json
 import os
 import resource
@@ -42,7 +43,16 @@ class Durability(ProjectTest):
         load = ["profile", "import", self.large]
         return [(0, FIX), (100, FIX), (100, BASELINE), (100, load), (self.store.stat().st_size + 16384, load)]
 
-    def test_a_full_disk_damages_nothing_and_leaves_nothing(self):
+    def test_a_later_fix_removes_what_a_killed_one_left_but_not_a_draft_in_use(self):
+        self.run_until_byte(100, FIX, killed=True)
+        self.assertEqual(len(list(self.folder.glob(".warpsight-fix-*"))), 1)
+        self.source.write_text("")
+        with self.write(".warpsight-fix-active", "").open() as active:
+            fcntl.flock(active, fcntl.LOCK_EX)
+            self.output(*FIX)
+        self.assertEqual([path.name for path in self.folder.glob(".warpsight-fix-*")], [".warpsight-fix-active"])
+
+def test_a_full_disk_damages_nothing_and_leaves_nothing(self):
         before, names = self.state(), set(self.folder.rglob("*"))
         for limit, arguments in self.writes():
             run = self.run_until_byte(limit, arguments, killed=False)

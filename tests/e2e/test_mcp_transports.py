@@ -50,7 +50,23 @@ class Stdio(McpTest):
         error = self.client.request("tools/list", {"_meta": {**STATELESS, VERSION_KEY: "2099-01-01"}})["error"]
         self.assertEqual((error["code"], error["data"]["requested"]), (-32022, "2099-01-01"))
 
-    def test_bad_messages_get_errors_and_cost_nothing(self):
+    def test_only_the_revision_with_batches_takes_them(self):
+        batch = [message("ping", id=1), message("notifications/initialized"), QUICK_CALL, 7]
+        self.client.request("initialize", {**HELLO, "protocolVersion": "2025-03-26"})
+        self.client.send(batch)
+        self.assertCountEqual([reply["id"] for reply in self.client.receive()], [1, "quick", None])
+        self.client.request("initialize", HELLO)
+        self.client.send(batch)
+        self.assertEqual(self.client.receive()["error"]["code"], -32600)
+
+    def test_only_old_revisions_get_a_null_id(self):
+        self.client.send(b"{")
+        self.assertNotIn("id", self.client.receive())
+        self.client.request("initialize", HELLO)
+        self.client.send(b"{")
+        self.assertIsNone(self.client.receive()["id"])
+
+def test_bad_messages_get_errors_and_cost_nothing(self):
         for content, code in [
             (b"{", -32700),
             (b"[" * 100000, -32700),
@@ -119,7 +135,14 @@ class Http(ProjectTest):
             headers = {"Authorization": authorization} if authorization else {}
             self.assertEqual(self.post(message("ping", id=1), headers).status, status, authorization)
 
-    def test_guards(self):
+    def test_batches_and_null_ids_follow_the_revision(self):
+        self.serve("--no-token")
+        batch = [message("ping", id=1), message("ping", id=2)]
+        self.assertEqual([reply["id"] for reply in json.load(self.post(batch))], [1, 2])
+        self.assertEqual(self.post([message("notifications/initialized")]).status, 202)
+        self.assertEqual(list(json.load(self.post(batch, {"MCP-Protocol-Version": "2026-07-28"}))), ["jsonrpc", "error"])
+
+def test_guards(self):
         self.serve("--no-token")
         for headers, more, status in [
             ({"Origin": f"http://localhost:{self.port}", "Host": "[::1]:9"}, {}, 200),

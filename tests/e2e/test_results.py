@@ -3,6 +3,7 @@ import json
 
 import npy
 from harness import ProjectTest
+from mcp_client import McpTest
 from review_harness import RepositoryTest
 
 SUM = """\
@@ -193,6 +194,22 @@ class Fixes(ProjectTest):
 
         self.assertEqual(fixes("x][y]"), [1])
         self.assertEqual(fixes("0][x * 32 + y] + tile[x][y]")[:1], [0])
+
+
+class Epsilons(ProjectTest):
+    def test_one_that_is_too_small_to_show_is_still_compared(self):
+        source = ("__global__ void k(float* out, const float* in, int n, float eps) {\n"
+                  "  int i = blockIdx.x * 128 + threadIdx.x; if (i < n) out[i] = 1 / (2 + fabsf(in[i]) + eps); }\n"
+                  "void run(float* out, const float* in, int n) { k<<<(n + 127) / 128, 128>>>(out, in, n, 1e-9f); }\n")
+        self.write("a.cu", source)
+        self.write("b.cu", source.replace("+ eps", "- eps"))
+        self.assertIn("Results: different", self.output("compare", "a.cu", "b.cu", status=1))
+
+
+class Agents(McpTest):
+    def test_compare_gives_a_witness(self):
+        answer = self.answer("compare", beforeSource=DOUBLE, afterSource=DOUBLE.replace("2 *", "3 *"))
+        self.assertEqual((answer["verdict"], answer["results"]["state"]), ("worse", "different"))
 
 
 class Since(RepositoryTest):

@@ -40,7 +40,14 @@ class Workers(ProjectTest):
         self.write(".warpsight.toml", "limits.memory_bytes = 200_000_000")
         self.assert_only_a_is_lost(self.check("--jobs", "1"), "limits.memory_bytes")
 
-    def test_a_file_runs_again_if_someone_else_killed_its_worker(self):
+    @unittest.skipIf(SANITIZED, "needs a cap on memory")
+    def test_memory_is_named_whichever_allocation_fails(self):
+        self.write("a.cu", "".join(f"__device__ int v{i}[] = {{{'1,' * 2000}}};\n" for i in range(1500)))
+        for megabytes in [20, 45, 70, 95]:
+            self.write(".warpsight.toml", f"limits.memory_bytes = {megabytes}_000_000")
+            self.assertIn("limits.memory_bytes", self.check("a.cu")["files"][0]["failure"], megabytes)
+
+def test_a_file_runs_again_if_someone_else_killed_its_worker(self):
         process, worker = self.start_check()
         self.write("a.cu", ENDLESS.splitlines()[0])
         os.kill(worker, signal.SIGKILL)

@@ -21,6 +21,17 @@ const blend = `__global__ void blend(float* out, const float* in) {
 }
 `;
 
+const scale = `template <int kStride> __global__ void scale(float* out) { out[threadIdx.x * kStride] = 1; }
+void run(float* out) { scale<8><<<4096, 256>>>(out); }
+`;
+
+const script = `import cupy as cp
+CODE = r'''
+extern "C" __global__ void spread(float* out) { out[(blockIdx.x * 256 + threadIdx.x) * 32] = 1; }
+'''
+cp.RawKernel(CODE, "spread")((4096,), (256,), (out,))
+`;
+
 // Made-up times, in the form of `nsys stats`.
 const profile = `Time (%),Total Time (ns),Instances,Avg (ns),Med (ns),Min (ns),Max (ns),StdDev (ns),Name
 47.5,475000,1,475000.0,475000.0,475000,475000,0.0,"transpose_tiled(float *, const float *, int)"
@@ -44,7 +55,9 @@ test("the extension in VS Code", { skip: whatIsMissing }, async (t) => {
   fs.writeFileSync(path.join(folder, ".vscode/settings.json"), JSON.stringify({ "warpsight.path": ownServer }));
   fs.writeFileSync(path.join(folder, "transpose.cu"), source);
   fs.writeFileSync(path.join(folder, "blend.cu"), blend);
-  fs.writeFileSync(path.join(folder, "run.csv"), profile);
+  fs.writeFileSync(path.join(folder, "scale.cu"), scale);
+  fs.writeFileSync(path.join(folder, "script.py"), script);
+fs.writeFileSync(path.join(folder, "run.csv"), profile);
   execFileSync(path.join(root, "editors/vscode/build"), [program, vsix]);
 
   await code.start(path.join(scratch, "home"), vsix, folder);
@@ -86,7 +99,7 @@ test("the extension in VS Code", { skip: whatIsMissing }, async (t) => {
     const item = page.getByRole("menuitem", { name: "Import Profile" });
     await item.hover();
     await page.keyboard.press("Enter");
-    await toast("Imported run.csv: 3 kernels");
+    await toast(/Imported run.csv: 3 kernels.*3 linked/);
     await lens(/475 .s, 48% of GPU time/);
     await code.run("Notifications: Clear All Notifications");
   });
@@ -96,6 +109,7 @@ test("the extension in VS Code", { skip: whatIsMissing }, async (t) => {
     await treeOrder("tiled", "naive", "padded");
     await kernelRows.first().locator(".monaco-tl-twistie").click();
     await code.see(".pane .monaco-list-row", "bank-conflict");
+    await code.see(".pane .monaco-list-row[aria-level='1']", "transpose.cu");
   });
 
   await step("shows a hover, which links to the rule's page", async () => {
@@ -112,7 +126,7 @@ test("the extension in VS Code", { skip: whatIsMissing }, async (t) => {
     await (await lens(/475 .s/)).click();
     await panel.getByRole("heading", { name: "transpose_tiled" }).waitFor();
     for (const caption of [/32 wavefronts where 1/, /by block size/, /by registers/i, /by shared/i]) {
-      await panel.locator("figure", { hasText: caption }).locator("svg").waitFor();
+      await panel.locator("figure", { hasText: caption }).locator("svg").filter({ visible: true }).waitFor();
     }
     const policy = await panel.locator("meta[http-equiv=Content-Security-Policy]").getAttribute("content");
     assert.match(policy, /^default-src 'none'; style-src 'nonce-[^']+';/);
@@ -127,7 +141,29 @@ test("the extension in VS Code", { skip: whatIsMissing }, async (t) => {
     await code.see(".statusbar-item", `Ln ${conflictLine},`);
   });
 
-  await step("applies a fix, and the panel follows", async () => {
+  await step("keeps the panel readable in a narrow window", async () => {
+    const wide = page.viewportSize();
+    await page.setViewportSize({ width: 900, height: wide.height });
+    await code.run("View: Toggle Primary Side Bar Visibility");
+    const cost = panel.locator("td .worse").first();
+    await cost.scrollIntoViewIfNeeded();
+    const fits = (node) => node.getBoundingClientRect().right <= node.ownerDocument.documentElement.clientWidth;
+    await waitFor(() => cost.evaluate(fits));
+    for (const picture of await panel.locator("svg").filter({ visible: true }).all()) {
+      assert.ok(await picture.evaluate(fits));
+      assert.ok((await picture.locator("text").first().boundingBox()).height >= 9);
+    }
+    await code.screenshot("narrow-dark");
+    await code.run("Preferences: Toggle between Light/Dark Themes");
+    await panel.locator("svg.narrow").first().scrollIntoViewIfNeeded();
+    await code.screenshot("narrow-light");
+    await code.run("Preferences: Toggle between Light/Dark Themes");
+    await code.run("View: Toggle Primary Side Bar Visibility");
+    await page.setViewportSize(wide);
+    await page.getByRole("tab", { name: "transpose.cu" }).click();
+  });
+
+await step("applies a fix, and the panel follows", async () => {
     await code.goTo(conflictLine, conflictColumn);
     await page.keyboard.press("Control+.");
     await code.see(".action-widget .monaco-list-row", /^Pad /);
@@ -136,7 +172,13 @@ test("the extension in VS Code", { skip: whatIsMissing }, async (t) => {
     await squiggles(1);
     await panel.locator(".finding").waitFor({ state: "detached" });
     await lens(/475 .s, 48% of GPU time before an edit/);
-    await page.keyboard.press("Control+z");
+    await code.run("Warpsight: Compare Kernel with Its Saved Version");
+    await toast(/transpose_tiled against its saved version: better.*Results: same/);
+    await page.getByRole("tab", { name: /Comparison/ }).waitFor();
+    await code.screenshot("comparison-dark");
+    await code.run("Notifications: Clear All Notifications");
+    await page.getByRole("tab", { name: "transpose.cu" }).click();
+await page.keyboard.press("Control+z");
     await squiggles(2);
     await code.run("View: Close Editors in Other Groups");
     await code.run("View: Toggle Primary Side Bar Visibility");
@@ -147,7 +189,7 @@ test("the extension in VS Code", { skip: whatIsMissing }, async (t) => {
 
   await step("lists a kernel whose file is not open, and shows its roofline", async () => {
     await code.run("Warpsight: List All Kernels in the Project");
-    const row = await code.see(".pane .monaco-list-row", "blend");
+    const row = await code.see(".pane .monaco-list-row[aria-level='2']", "blend");
     await row.hover();
     await row.getByRole("button", { name: "Open Kernel Panel" }).click();
     await panel.getByRole("heading", { name: "Roofline" }).waitFor();
@@ -155,7 +197,30 @@ test("the extension in VS Code", { skip: whatIsMissing }, async (t) => {
     await code.screenshot("sectors-dark");
     await panel.locator("svg").last().scrollIntoViewIfNeeded();
     await code.screenshot("charts-dark");
+  });
+
+  await step("keeps the panel through another file, another template argument and a reload", async () => {
+    await panel.getByRole("heading", { name: "Roofline" }).click();
+    await (await code.see(".pane .monaco-list-row[aria-level='2']", /^scale.*wasted/)).click();
+    await panel.getByRole("heading", { name: "scale<8>" }).waitFor();
+    await code.goTo(2, 30);
+    await page.keyboard.type("1");
+    await panel.getByRole("heading", { name: "scale<18>" }).waitFor();
+    await page.keyboard.press("Control+s");
+    await waitFor(() => fs.readFileSync(path.join(folder, "scale.cu"), "utf8").includes("<18>"));
+    await code.run("Developer: Reload Window");
+    await page.waitForEvent("load");
+    await panel.getByRole("heading", { name: "scale<18>" }).waitFor();
+    await page.getByRole("tab", { name: "blend.cu" }).click();
     await code.run("View: Close Editors in Other Groups");
+  });
+
+  await step("checks a kernel in a Python string", async () => {
+    await code.palette("script.py", "script.py");
+    await squiggles(1);
+    await lens(/coalescing 1[23]%/);
+    await code.screenshot("python-dark");
+    await page.getByRole("tab", { name: "blend.cu" }).click();
   });
 
   await step("states a size in new settings", async () => {
@@ -174,12 +239,20 @@ test("the extension in VS Code", { skip: whatIsMissing }, async (t) => {
 
   await step("changes the target with a click", async () => {
     await (await code.see(".statusbar-item", "A100 (sm_80)")).click();
-    await code.pick("RTX 4090");
+    await code.see(".quick-input-list .monaco-list-row:has(.codicon-check)", "Automatic");
+await code.pick("RTX 4090");
     await code.see(".statusbar-item", "RTX 4090 (sm_89)");
     await lens(/occupancy 66.7%/);
   });
 
-  await step("starts a dead server again, and says so", async () => {
+  await step("lists and removes the profile", async () => {
+    await code.run("Warpsight: List or Remove Profiles");
+    await code.pick("run.csv");
+    await page.keyboard.press("Enter");
+    await waitFor(async () => (await page.locator(".codelens-decoration a", { hasText: "GPU time" }).count()) === 0);
+  });
+
+await step("starts a dead server again, and says so", async () => {
     const [server] = code.processes(/bin\/warpsight\0lsp\0/).sort((a, b) => a - b);
     process.kill(server, "SIGKILL");
     await toast("stopped unexpectedly");

@@ -27,6 +27,14 @@ export async function waitFor(condition) {
   throw new Error(`waited in vain for ${condition}`);
 }
 
+export async function launchBrowser() {
+  const { chromium } = await import("playwright-core");
+  return chromium.launch({
+    executablePath: chromiumPath,
+    args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu", "--disable-lcd-text"],
+  });
+}
+
 export class Workbench {
   static settings = {
     "chat.disableAIFeatures": false,
@@ -64,11 +72,7 @@ export class Workbench {
     this.server.stdout.on("data", (data) => (log += data));
     const [address] = await waitFor(() => /http:\/\/127\.0\.0\.1:\d+(?=\/)/.exec(log));
 
-    const { chromium } = await import("playwright-core");
-    this.browser = await chromium.launch({
-      executablePath: chromiumPath,
-      args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu", "--disable-lcd-text"],
-    });
+    this.browser = await launchBrowser();
     const context = await this.browser.newContext({ viewport: { width: 1440, height: 860 } });
     context.setDefaultTimeout(PATIENCE_MS);
     await context.request.post(`${address}/login`, { form: { password } });

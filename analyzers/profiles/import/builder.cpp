@@ -49,6 +49,20 @@ int to_int(long double value, std::string_view what) {
   return static_cast<int>(count);
 }
 
+int64_t duration_of(std::optional<int64_t> start_ns, std::optional<int64_t> end_ns) {
+  if (!start_ns || !end_ns) throw BadProfile("a kernel lacks its start or end");
+  return to_count(static_cast<long double>(*end_ns) - *start_ns, "a duration");
+}
+
+Dim3 blocks_of(const Dim3& threads, const Dim3& block) {
+  Dim3 grid{};
+  for (size_t axis = 0; axis < grid.size(); ++axis) {
+    const int64_t size = std::max<int64_t>(block[axis], 1);
+    grid[axis] = (threads[axis] + size - 1) / size;
+  }
+  return grid;
+}
+
 void set_extent(std::optional<Dim3>& size, size_t axis, int64_t value) {
   if (!size) size = {1, 1, 1};
   (*size)[axis] = value;

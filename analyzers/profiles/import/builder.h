@@ -25,6 +25,11 @@ struct Launches {
 int64_t to_count(long double value, std::string_view what);
 int to_int(long double value, std::string_view what);
 
+int64_t duration_of(std::optional<int64_t> start_ns, std::optional<int64_t> end_ns);
+
+// AMD's tools give a grid in threads.
+Dim3 blocks_of(const Dim3& threads, const Dim3& block);
+
 // Stores a component of a grid or block; the others start at 1.
 void set_extent(std::optional<Dim3>& size, size_t axis, int64_t value);
 

@@ -7,12 +7,14 @@
 #include "analyzers/profiles/import/builder.h"
 #include "analyzers/profiles/import/input.h"
 #include "analyzers/profiles/import/table.h"
+#include "analyzers/profiles/sqlite.h"
 
 namespace warpsight::profiles {
 
 Profile read_ncu_report(const Reopen& reopen);
 Profile read_kineto(Input& input);
 Profile read_sqlite(const std::string& path);
+Profile read_rocpd(SqliteFile& database);
 
 // One text may report the same run several times, as a summary and as a trace. Each kind of
 // report is summed by itself, and the fullest one counts.

@@ -30,9 +30,17 @@ constexpr Schema kNvprof = {"nvprof",
                             "computeCapabilityMajor",
                             "computeCapabilityMinor"};
 
+constexpr const char* kGraphTable = "CUPTI_ACTIVITY_KIND_GRAPH_TRACE";
+// By default a graph's launch is one event, which hides its kernels.
+constexpr const char* kGraphs =
+    "CUDA graphs; nsys profile --cuda-graph-trace=node shows their kernels";
+
+// A `globalPid` holds the process in these bits.
+constexpr int kProcessShift = 24;
+constexpr int64_t kProcessMask = 0xFFFFFF;
+
 bool has_table(SqliteFile& database, std::string_view pattern) {
-  return database.query("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name GLOB ?", pattern)
-      .step();
+  return !database.tables(pattern).empty();
 }
 
 class Importer {
@@ -51,6 +59,7 @@ class Importer {
     for (const char* table : schema_.kernel_tables) {
       if (table && has_table(database_, table)) read_kernels(table);
     }
+    if (has_table(database_, kGraphTable)) read_graphs();
     return std::move(builder_).finish();
   }
 
@@ -66,6 +75,32 @@ class Importer {
       if (major && minor)
         device.sm = to_int(*major, "a version") * 10 + to_int(*minor, "a version");
     }
+    if (!has_table(database_, "TARGET_INFO_CUDA_DEVICE")) return;
+    for (Statement cuda = database_.query("SELECT * FROM TARGET_INFO_CUDA_DEVICE"); cuda.step();) {
+      const auto cell = [&](const char* name) {
+        return cuda.integer(cuda.column(name)).value_or(0);
+      };
+      gpus_[{cell("cudaId"), cell("pid")}] = cell("gpuId");
+    }
+  }
+
+  // An event has its process's number for the device, which CUDA_VISIBLE_DEVICES and the driver's
+  // order make another than the GPU's own.
+  const Device& device_of(std::optional<int64_t> number, std::optional<int64_t> global_pid) {
+    const int64_t id = number.value_or(0);
+    auto gpu = gpus_.find({id, global_pid.value_or(0) >> kProcessShift & kProcessMask});
+    if (gpu == gpus_.end()) gpu = gpus_.lower_bound({id, 0});
+    return devices_[gpu != gpus_.end() && gpu->first.first == id ? gpu->second : id];
+  }
+
+  void read_graphs() {
+    for (Statement row = database_.query(fmt::format("SELECT * FROM {}", kGraphTable));
+         row.step();) {
+      const auto cell = [&](const char* name) { return row.integer(row.column(name)); };
+      builder_.add({.name = kGraphs,
+                    .total_ns = duration_of(cell("start"), cell("end")),
+                    .device = device_of(cell("deviceId"), cell("globalPid"))});
+    }
   }
 
   void read_kernels(const char* table) {
@@ -74,6 +109,7 @@ class Importer {
     const auto [start, end, symbol, device] = columns("start", "end", "mangledName", "deviceId");
     const auto [registers, static_shared, dynamic_shared] =
         columns("registersPerThread", "staticSharedMemory", "dynamicSharedMemory");
+    const int process = row.column("globalPid");
     const std::array names = columns("demangledName", "name", "shortName");
     const std::array grid = columns("gridX", "gridY", "gridZ");
     const std::array block = columns("blockX", "blockY", "blockZ");
@@ -84,10 +120,7 @@ class Importer {
     };
 
     for (Launches launch; row.step();) {
-      const std::optional<int64_t> from = row.integer(start);
-      const std::optional<int64_t> to = row.integer(end);
-      if (!from || !to) throw BadProfile("a kernel lacks its start or end");
-      launch.total_ns = to_count(static_cast<long double>(*to) - *from, "a duration");
+      launch.total_ns = duration_of(row.integer(start), row.integer(end));
       launch.name.clear();
       for (const int name : names) {
         if (launch.name.empty()) launch.name = string(row.integer(name));
@@ -100,7 +133,7 @@ class Importer {
         if (const auto size = count(grid[axis])) set_extent(launch.shape.grid, axis, *size);
         if (const auto size = count(block[axis])) set_extent(launch.shape.block, axis, *size);
       }
-      launch.device = devices_[row.integer(device).value_or(0)];
+      launch.device = device_of(row.integer(device), row.integer(process));
       builder_.add(launch);
     }
   }
@@ -120,6 +153,7 @@ class Importer {
   const Schema& schema_;
   Builder builder_;
   std::map<int64_t, Device> devices_;
+  std::map<std::pair<int64_t, int64_t>, int64_t> gpus_;  // by CUDA's number and by process
   std::unordered_map<std::optional<int64_t>, std::string> strings_;
 };
 
@@ -130,10 +164,8 @@ Profile read_sqlite(const std::string& path) try {
   for (const Schema* schema : {&kNsys, &kNvprof}) {
     if (has_table(database, schema->string_table)) return Importer(database, *schema).read();
   }
-  if (has_table(database, "rocpd_*")) {
-    throw BadProfile("it is rocprofv3's database; profile with `--output-format csv`");
-  }
-  throw BadProfile("it is an SQLite database, but not one of Nsight Systems or nvprof");
+  if (has_table(database, "rocpd_*")) return read_rocpd(database);
+  throw BadProfile("it is an SQLite database, but not one of Nsight Systems, nvprof or rocprofv3");
 } catch (const DatabaseError& error) {
   throw BadProfile(fmt::format("its database is cut short or corrupt ({})", error.what()));
 }

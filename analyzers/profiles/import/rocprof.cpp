@@ -25,7 +25,7 @@ class Statistics final : public TableImporter {
       : builder_(builder),
         name_(header.find({"name"})),
         calls_(header.find({"calls"})),
-        time_(header.find({"totaldurationns"})) {}
+        time_(header.find({"totaldurationns", "duration"})) {}
 
   void read(const Row& row) override {
     if (is_runtime_call(row.text(name_))) return;
@@ -64,12 +64,8 @@ class Dispatches final : public TableImporter {
     Launches launches{.name = row.text(name_), .total_ns = time(row), .device = {.amd = true}};
     LaunchShape& shape = launches.shape;
     shape.block = size(row, workgroup_);
-    if (const std::optional<Dim3> threads = size(row, threads_); threads && shape.block) {
-      for (size_t axis = 0; axis < threads->size(); ++axis) {
-        const int64_t block = std::max<int64_t>((*shape.block)[axis], 1);
-        set_extent(shape.grid, axis, ((*threads)[axis] + block - 1) / block);
-      }
-    }
+    if (const std::optional<Dim3> threads = size(row, threads_); threads && shape.block)
+      shape.grid = blocks_of(*threads, *shape.block);
     shape.shared_bytes = row.integer(shared_);
     if (const auto registers = row.integer(registers_)) {
       shape.registers = to_int(*registers, "the number of registers");
@@ -114,7 +110,11 @@ class Dispatches final : public TableImporter {
 }  // namespace
 
 std::unique_ptr<TableImporter> open_rocprof_table(const Header& header, Readings& readings) {
-  if (header.find({"name"}) && header.find({"calls"}) && header.find({"totaldurationns"})) {
+  // `rocpd summary` has "Duration (Nsec)" and "Percent (Inc)".
+  const bool is_timed =
+      header.find({"totaldurationns"}) ||
+      (header.find({"duration"}) && header.find({"percent", "percentinc", "stddev"}));
+  if (header.find({"name"}) && header.find({"calls"}) && is_timed) {
     return std::make_unique<Statistics>(header, readings.of("rocprof", Detail::Summary));
   }
   if (header.find({"kernelname"}) &&

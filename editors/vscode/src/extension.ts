@@ -1,13 +1,14 @@
 import * as vscode from "vscode";
+import { ComparisonView } from "./comparison";
 import { registerMcpServers } from "./mcp";
 import { reasonOf } from "./messages";
-import { type KernelChoice, KernelPanel, pickKernel, REVEAL_COMMAND, showSource } from "./panel";
+import { type KernelChoice, KernelPanel, pickKernel, REVEAL_COMMAND } from "./panel";
 import { onDidChangeProgram } from "./program";
 import { Project } from "./project";
-import { type Kernel } from "./protocol";
+
 import { Server } from "./server";
 import { chooseGpu, TargetItem } from "./target";
-import { KernelTree } from "./tree";
+import { KernelTree, OPEN_ROW_COMMAND, type Row } from "./tree";
 
 let activeServer: Server | undefined;
 
@@ -24,19 +25,26 @@ function reporting<Arguments extends unknown[]>(
 
 export function activate(context: vscode.ExtensionContext): void {
   const server = (activeServer = new Server(context));
-  const panel = new KernelPanel(server);
+  const panel = new KernelPanel(server, context.workspaceState);
+  const comparison = new ComparisonView(server);
   const project = new Project(server);
 
   // From a lens, from the tree, or from the command palette.
-  async function choiceOf(from?: string | Kernel, name?: string, line?: string): Promise<KernelChoice | undefined> {
+  async function choiceOf(from?: string | Row, name?: string, line?: string): Promise<KernelChoice | undefined> {
     if (typeof from === "string") return { document: from, name: name ?? "", line: Number(line ?? 0) };
-    if (!from) return pickKernel(server);
-    return { document: from.document, name: from.name, line: from.location.range.start.line };
+    return from ? from.kernel : pickKernel(server);
   }
 
   const commands = {
     "warpsight.chooseGpu": reporting("set the target", () => chooseGpu(server)),
-    "warpsight.import": reporting("import the profile", (clicked?: unknown, selected?: unknown) =>
+    "warpsight.compareCommitted": reporting("compare the kernel", () => comparison.compare("committed")),
+    "warpsight.compareSaved": reporting("compare the kernel", () => comparison.compare("saved")),
+    "warpsight.profiles": reporting("list or remove profiles", () => project.manageProfiles()),
+    [OPEN_ROW_COMMAND]: async ({ place, kernel }: Row) => {
+      if (place) await panel.showSource(vscode.Uri.parse(place.uri), place.range.start.line, place.range.start.character);
+      if (kernel) await panel.follow(kernel);
+    },
+"warpsight.import": reporting("import the profile", (clicked?: unknown, selected?: unknown) =>
       project.importProfiles(
         (Array.isArray(selected) ? selected : [clicked]).filter((item) => item instanceof vscode.Uri),
       ),
@@ -50,7 +58,7 @@ export function activate(context: vscode.ExtensionContext): void {
       if (choice) await panel.show(choice);
     }),
     [REVEAL_COMMAND]: (hexUri: string, line: number, character: number) =>
-      showSource(vscode.Uri.parse(Buffer.from(hexUri, "hex").toString()), line, character),
+      panel.showSource(vscode.Uri.parse(Buffer.from(hexUri, "hex").toString()), line, character),
     "warpsight.restart": () => server.restart(),
     "warpsight.showLog": () => {
       server.log.show();
@@ -61,6 +69,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     server,
     panel,
+    comparison,
     new TargetItem(server),
     vscode.window.registerTreeDataProvider("warpsight.kernels", new KernelTree(server)),
     registerMcpServers(context),

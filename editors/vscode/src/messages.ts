@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
 
 /** A notification turns [text](target) into a link, which may run a command. */
 export function asText(message: string): string {
@@ -7,6 +8,10 @@ export function asText(message: string): string {
 
 export function reasonOf(error: unknown): string {
   return asText(error instanceof Error ? error.message : String(error));
+}
+
+export function isCancellation(error: unknown): boolean {
+  return error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled;
 }
 
 /** Shows a notification whose buttons run commands. */

@@ -6,6 +6,9 @@ import { type Server } from "./server";
 
 export const REVEAL_COMMAND = "warpsight.reveal";
 
+const VIEW_TYPE = "warpsight.kernel";
+const OPTIONS = { enableScripts: false, enableForms: false, enableCommandUris: [REVEAL_COMMAND], localResourceRoots: [] };
+
 export interface KernelChoice {
   document: string;
   name: string;
@@ -20,33 +23,66 @@ export class KernelPanel implements vscode.Disposable {
   private readonly nonce = randomBytes(16).toString("base64");
   private readonly subscription: vscode.Disposable;
 
-  constructor(private readonly server: Server) {
-    this.subscription = server.onDidChange(() => void this.update());
+  constructor(
+    private readonly server: Server,
+    private readonly memory: vscode.Memento,
+  ) {
+    this.choice = memory.get<KernelChoice>(VIEW_TYPE);
+    this.subscription = vscode.Disposable.from(
+      server.onDidChange(() => void this.update()),
+      vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+        deserializeWebviewPanel: (panel) => {
+          this.adopt(panel);
+          return this.update();
+        },
+      }),
+    );
   }
 
   async show(choice: KernelChoice): Promise<void> {
-    // The server reports only on open documents.
     const uri = vscode.Uri.parse(choice.document);
-    if (!visibleEditorOf(uri)) await showSource(uri, choice.line, 0);
-    this.choice = choice;
-    if (!this.panel) {
-      this.panel = vscode.window.createWebviewPanel(
-        "warpsight.kernel",
-        "Kernel",
-        { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-        { enableScripts: false, enableForms: false, enableCommandUris: [REVEAL_COMMAND], localResourceRoots: [], enableFindWidget: true },
-      );
-      this.panel.onDidDispose(() => (this.panel = undefined));
-      this.panel.onDidChangeViewState(() => void this.update());
-    } else {
+    if (!visibleEditorOf(uri)) await this.showSource(uri, choice.line, 0);
+    if (this.panel) {
       this.panel.reveal(undefined, true);
+    } else {
+      const beside = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+      this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, "Kernel", beside, { ...OPTIONS, enableFindWidget: true }));
     }
+    await this.follow(choice);
+  }
+
+  /** Changes the kernel of a panel that is open. */
+  async follow(choice: KernelChoice): Promise<void> {
+    if (!this.panel) return;
+    this.choose(choice);
     await this.update();
   }
 
+  /** Shows a place where its file is already visible, and never on top of the panel. */
+  async showSource(uri: vscode.Uri, line: number, character: number): Promise<void> {
+    const free = this.panel?.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Two : vscode.ViewColumn.One;
+    await vscode.window.showTextDocument(uri, {
+      viewColumn: visibleEditorOf(uri)?.viewColumn ?? free,
+      preview: false,
+      selection: new vscode.Range(line, character, line, character),
+    });
+  }
+
+  // The panel itself is left for VS Code to restore.
   dispose(): void {
     this.subscription.dispose();
-    this.panel?.dispose();
+  }
+
+  private adopt(panel: vscode.WebviewPanel): void {
+    this.panel = panel;
+    panel.webview.options = OPTIONS;
+    panel.onDidDispose(() => (this.panel = undefined));
+    panel.onDidChangeViewState(() => void this.update());
+  }
+
+  private choose(choice: KernelChoice): void {
+    this.choice = choice;
+    void this.memory.update(VIEW_TYPE, choice);
   }
 
   private async update(): Promise<void> {
@@ -60,19 +96,25 @@ export class KernelPanel implements vscode.Disposable {
       line: choice.line,
       linkPrefix: `command:${REVEAL_COMMAND}?`,
     };
-    const client = this.server.running;
+    // The server reports only on open documents, which need no editor.
+    const uri = vscode.Uri.parse(choice.document);
+    if (uri.scheme === "file") await vscode.workspace.openTextDocument(uri).then(undefined, () => undefined);
+const client = this.server.running;
     const page = await client?.sendRequest(kernelPageRequest, params, token).catch(() => undefined);
     if (token.isCancellationRequested || this.panel !== panel) return;
-    if (page) panel.title = page.title;
+    if (page) {
+      panel.title = page.title;
+      this.choose({ document: choice.document, name: page.name, line: page.line });
+    }
     const absence = !client
       ? "Warpsight's server is not running."
       : page === null
         ? "This kernel is no longer in its file. Click a lens to show another."
-        : "This kernel's file is not open.";
-    panel.webview.html = this.wrap(page ?? { title: "", css: "", html: `<p>${absence}</p>` });
+        : "This kernel's file cannot be opened.";
+    panel.webview.html = this.wrap(page ?? { css: "", html: `<p>${absence}</p>` });
   }
 
-  private wrap({ html, css }: KernelPage): string {
+  private wrap({ html, css }: Pick<KernelPage, "html" | "css">): string {
     return `<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -89,14 +131,7 @@ function visibleEditorOf(uri: vscode.Uri): vscode.TextEditor | undefined {
   return vscode.window.visibleTextEditors.find(({ document }) => document.uri.toString() === uri.toString());
 }
 
-/** Shows a place where its file is already visible, or else in the first column. */
-export async function showSource(uri: vscode.Uri, line: number, character: number): Promise<void> {
-  await vscode.window.showTextDocument(uri, {
-    viewColumn: visibleEditorOf(uri)?.viewColumn ?? vscode.ViewColumn.One,
-    preview: false,
-    selection: new vscode.Range(line, character, line, character),
-  });
-}
+
 
 /** Asks which kernel to show. The one that the cursor is in, or below, comes first. */
 export async function pickKernel(server: Server): Promise<KernelChoice | undefined> {

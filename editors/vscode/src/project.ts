@@ -1,6 +1,7 @@
-// The commands that concern a whole project: importing profiles, and listing all its kernels.
+// The commands that concern a whole project: its profiles, and listing all its kernels.
 import * as vscode from "vscode";
-import { ExecuteCommandRequest, LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
+import { isCancellation } from "./messages";
+import { type StoredRun } from "./protocol";
 import { type Server } from "./server";
 
 export class Project {
@@ -23,17 +24,36 @@ export class Project {
     const inView = vscode.window.activeTextEditor?.document.uri;
     for (const profile of profiles) {
       const member = vscode.workspace.getWorkspaceFolder(profile) || inView?.scheme !== "file" ? [] : [inView];
-      await this.execute("warpsight.importProfile", [profile, ...member].map(String));
+      await this.server.execute("warpsight.importProfile", ...[profile, ...member].map(String));
     }
+    await this.listAgain();
+  }
+
+  async manageProfiles(): Promise<void> {
+    const runs = await this.server.execute<StoredRun[]>("warpsight.listProfiles");
+    if (runs.length === 0) {
+      void vscode.window.showInformationMessage("No profile has been imported into this project.");
+      return;
+    }
+    const unwanted = await vscode.window.showQuickPick(
+      runs.map((run) => ({
+        label: vscode.workspace.asRelativePath(run.file),
+        description: `${run.kernels.toFixed(0)} kernels, ${run.format}, ${run.recorded}`,
+        run,
+      })),
+      { title: "Warpsight: Imported Profiles", placeHolder: "Tick those to remove", canPickMany: true },
+    );
+    if (!unwanted) return;
+    for (const { run } of unwanted) await this.server.execute("warpsight.removeProfile", run.id.toFixed(0), run.project);
     await this.listAgain();
   }
 
   async list(): Promise<void> {
     try {
-      await this.execute("warpsight.checkProject", []);
+      await this.server.execute("warpsight.checkProject");
       this.listed = true;
     } catch (error) {
-      if (!(error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled)) throw error;
+      if (!isCancellation(error)) throw error;
     }
   }
 
@@ -42,7 +62,5 @@ export class Project {
     if (this.listed) await this.list();
   }
 
-  private async execute(command: string, parameters: string[]): Promise<void> {
-    await (await this.server.ready()).sendRequest(ExecuteCommandRequest.type, { command, arguments: parameters });
-  }
+  
 }

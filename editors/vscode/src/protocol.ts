@@ -31,6 +31,8 @@ export interface Kernel {
   summary: string;
   score?: number;
   time?: string;
+  predicted?: string;
+  definition: string;
   waste: number;
   findings: Finding[];
   gaps: Gap[];
@@ -46,6 +48,21 @@ export interface KernelPage {
   title: string;
   html: string;
   css: string;
+  name: string;
+  line: number;
+}
+
+export interface StoredRun {
+  id: number;
+  file: string;
+  format: string;
+  recorded: string;
+  kernels: number;
+  project: string;
+}
+
+export interface Comparison {
+  markdown: string;
 }
 
 interface DocumentParams {

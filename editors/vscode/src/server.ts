@@ -5,7 +5,8 @@ import {
   CloseAction,
   DidChangeConfigurationNotification,
   ErrorAction,
-  LanguageClient,
+  ExecuteCommandRequest,
+LanguageClient,
   type LanguageClientOptions,
   MessageType,
   ShowMessageNotification,
@@ -20,9 +21,10 @@ const MOST_RESTARTS = 3;
 const RESTART_WINDOW_MS = 3 * 60 * 1000;
 
 // The server checks a C++ file only if it holds kernels, but a kernel may include any of them.
-export const documentSelector = ["cuda-cpp", "cpp", "c"].flatMap((language) =>
-  ["file", "untitled"].map((scheme) => ({ language, scheme })),
-);
+export const documentSelector = [
+  ...["cuda-cpp", "cpp", "c"].flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme }))),
+  { language: "python", scheme: "file" },
+];
 
 function settings(): { arch: unknown } {
   return { arch: vscode.workspace.getConfiguration("warpsight").get("arch") };
@@ -72,7 +74,13 @@ export class Server implements vscode.Disposable {
     return this.running;
   }
 
-  restart(): Promise<void> {
+  /** Runs one of the server's commands. */
+  async execute<Answer>(command: string, ...parameters: string[]): Promise<Answer> {
+    const client = await this.ready();
+    return (await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: parameters })) as Answer;
+  }
+
+restart(): Promise<void> {
     this.deaths = [];
     return this.launch();
   }
@@ -146,9 +154,9 @@ export class Server implements vscode.Disposable {
       this.changed.fire();
     });
     client.onNotification(ShowMessageNotification.type, ({ type, message }) => {
-      void (type === MessageType.Error
-        ? vscode.window.showErrorMessage(asText(message))
-        : vscode.window.showInformationMessage(asText(message)));
+      if (type === MessageType.Error) void vscode.window.showErrorMessage(asText(message));
+      else if (type === MessageType.Warning) void vscode.window.showWarningMessage(asText(message));
+      else void vscode.window.showInformationMessage(asText(message));
     });
     client.onDidChangeState(({ newState }) => {
       if (newState !== State.Starting) this.changed.fire();

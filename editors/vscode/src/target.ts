@@ -58,15 +58,18 @@ export class TargetItem implements vscode.Disposable {
 
 export async function chooseGpu(server: Server): Promise<void> {
   const gpus = await (await server.ready()).sendRequest(gpusRequest);
-  const picked = await vscode.window.showQuickPick<vscode.QuickPickItem & { arch: string }>(
-    [
-      { label: "Automatic", description: "from .warpsight.toml, a profile or the compilation database", arch: "" },
-      ...gpus.map(({ gpu, arch }) => ({ label: gpu, description: arch, arch: gpu })),
-    ],
+  const settings = vscode.workspace.getConfiguration("warpsight");
+  const setting = settings.get("arch", "");
+  const choices = [
+    { label: "Automatic", description: "from .warpsight.toml, a profile or the compilation database", arch: "" },
+    ...gpus.map(({ gpu, arch }) => ({ label: gpu, description: arch, arch: gpu })),
+  ];
+  const current = choices.find(({ arch }) => arch === setting) ?? { label: setting, description: "", arch: setting };
+  const picked = await vscode.window.showQuickPick(
+    [{ ...current, label: `$(check) ${current.label}` }, ...choices.filter((choice) => choice !== current)],
     { title: "Warpsight: Target GPU", matchOnDescription: true },
   );
   if (!picked) return;
-  const settings = vscode.workspace.getConfiguration("warpsight");
   const inWorkspace = vscode.workspace.workspaceFolders !== undefined;
   // Removing the setting is tidier, unless that would uncover the user's own.
   const removable = picked.arch === "" && !(inWorkspace && settings.inspect("arch")?.globalValue);

@@ -18,8 +18,10 @@ namespace warpsight {
 namespace {
 
 // A launch of a kernel that was found but did not compile is no mistake of the user's.
-bool names_a_kernel(const std::string& name, const std::vector<KernelReport>& kernels) {
+bool names_a_kernel(const StatedLaunch& launch, const std::vector<KernelReport>& kernels) {
+  const std::string& name = launch.kernel;
   return std::ranges::any_of(kernels, [&](const KernelReport& kernel) {
+    if (!launch.applies_in(kernel.range.file)) return false;
     if (kernel.symbol.empty()) {
       return kernel_identifier(kernel.name) == kernel_identifier(name);
     }
@@ -39,14 +41,18 @@ std::string no_such_kernel(const std::string& name, const std::vector<KernelRepo
 void report_unmatched_launches(const CheckScope& scope, const Settings& settings,
                                const std::set<std::string>& resolved, Report& report) {
   for (const std::string& name : scope.launched) {
-    if (resolved.contains(name) || names_a_kernel(name, report.kernels)) continue;
+    if (resolved.contains(name) || names_a_kernel({name}, report.kernels)) continue;
     report.usage_errors.push_back("a stated launch " + no_such_kernel(name, report.kernels));
   }
   // In a part of the project, a table may well be for a kernel elsewhere.
   if (!scope.covers_settings) return;
   for (const StatedLaunch& launch : settings.kernels) {
-    if (names_a_kernel(launch.kernel, report.kernels)) continue;
-    report.notes.push_back("a [[kernel]] table " + no_such_kernel(launch.kernel, report.kernels));
+    if (names_a_kernel(launch, report.kernels)) continue;
+    report.notes.push_back(fmt::format(
+        "{}:{}: a [[kernel]] table {}", kSettingsFileName, launch.line.value_or(1),
+        launch.file
+            ? fmt::format("names '{}', which is no kernel of {}", launch.kernel, *launch.file)
+            : no_such_kernel(launch.kernel, report.kernels)));
   }
 }
 
@@ -101,10 +107,9 @@ Report conclude(Answers answers, const Settings& settings, const Profiles& profi
       merge_answers(std::move(answers.units), answers.scope.sources, report);
   if (whole) report_unmatched_launches(answers.scope, settings, resolved, report);
 
-  report.links = link_profiles(profiles, report.kernels, [&](const std::string& path) {
-    const bool readable = unsaved.contains(path) || files::is_readable(path, readable_roots);
-    return readable ? read_source_file(path, unsaved, settings.limits.source_bytes) : SourceFile{};
-  });
+  report.links =
+      link_profiles(profiles, report.kernels,
+                    source_reader(unsaved, settings.limits.source_bytes, readable_roots));
   const std::vector<double> time_ns = times_of(report.links);
   Sources sources(unsaved, settings.limits.source_bytes);
   report.suppressed = apply_policy(settings, sources, report.kernels, host_findings);

@@ -13,6 +13,7 @@
 #include "analyzers/compile/flags.h"
 #include "analyzers/compile/kernel_scan.h"
 #include "analyzers/compile/project.h"
+#include "analyzers/compile/scan.h"
 #include "analyzers/gpu/gpu.h"
 #include "analyzers/names/names.h"
 #include "server/worker/wire.h"
@@ -39,7 +40,9 @@ ProjectSettings project_settings(const CheckRequest& request, const Settings& se
       .exclude_base = settings.file.empty() ? files::absolute(".") : files::parent(settings.file),
       .unsaved = unsaved,
       .source_bytes = settings.limits.source_bytes,
-      .readable_roots = request.readable_roots};
+      .readable_roots = request.readable_roots,
+      .project_folders = request.project_folders};
+  append(project.project_folders, request.readable_roots);
   // The first include folder wins, and the last definition.
   for (const std::string& folder : request.include_dirs) {
     project.extra.include_dirs.push_back(files::absolute(folder));
@@ -54,15 +57,26 @@ ProjectSettings project_settings(const CheckRequest& request, const Settings& se
 // that it does not state itself.
 std::vector<StatedLaunch> stated_launches(const CheckRequest& request, const Settings& settings) {
   std::vector<StatedLaunch> launches = request.launches;
+  std::vector<StatedLaunch> for_one_file;
   for (const StatedLaunch& configured : settings.kernels) {
     bool replaced = false;
     for (StatedLaunch& given : std::span(launches).first(request.launches.size())) {
       if (!same_kernel(given.kernel, configured.kernel)) continue;
-      given.arguments.insert(configured.arguments.begin(), configured.arguments.end());
+      // A table for one file's kernel says nothing of the others of that name.
+      if (configured.file) {
+        StatedLaunch rest{.kernel = configured.kernel,
+                          .arguments = configured.arguments,
+                          .file = configured.file};
+        for (const auto& argument : given.arguments) rest.arguments.erase(argument.first);
+        for_one_file.push_back(std::move(rest));
+      } else {
+        given.arguments.insert(configured.arguments.begin(), configured.arguments.end());
+      }
       replaced = true;
     }
     if (!replaced) launches.push_back(configured);
   }
+  append(launches, for_one_file);
   return launches;
 }
 
@@ -164,18 +178,18 @@ class Checker::State {
     }
     const std::vector<Result<FileReport>> answers = run_jobs("preparing to run", jobs, run);
     if (control.stop.stop_requested()) return Error{"the check was cancelled"};
-    std::map<std::pair<size_t, std::string>, Runnable> made;
+    std::map<std::tuple<size_t, SourceRange, std::string>, Runnable> made;
     for (size_t i = 0; i < answers.size(); ++i) {
       for (const std::string& bytes :
            answers[i] ? answers[i]->runnables : std::vector<std::string>{}) {
         Runnable runnable = decode_runnable(bytes);
-        made.emplace(std::pair(i, runnable.symbol), runnable);
+        made.emplace(std::tuple(i, runnable.range, runnable.symbol), runnable);
       }
     }
     std::vector<Runnable> all;
     for (const KernelReport* kernel : kernels) {
       const size_t job = kernel->symbol.empty() ? jobs.size() : places[home_of(kernel).unit];
-      const auto found = made.find({job, kernel->symbol});
+      const auto found = made.find({job, kernel->range, kernel->symbol});
       const std::string why = job < jobs.size() && !answers[job]
                                   ? answers[job].error().message
                                   : kernel->reason.value_or("it was not analysed");
@@ -189,6 +203,8 @@ class Checker::State {
 
   bool found_no_source() const { return plan_.units.empty(); }
   const Settings& settings() const { return settings_; }
+  const std::vector<std::string>& notes() const { return plan_.problems; }
+  const std::string& profiled_target() const { return profiled_target_; }
 
  private:
   struct Run {
@@ -247,7 +263,23 @@ class Checker::State {
     return text;
   }
 
+  // The profile of another program says nothing of where this one runs.
+  bool concerns_project(const NamedProfile& profile) {
+    std::vector<std::string> names;
+    for (const KernelName& name : profile.names) names.push_back(name.identifier);
+    const auto has_one = [&](const std::string& file) { return project_.mentions(file, names); };
+    return std::ranges::any_of(plan_.units,
+                               [&](const Unit& unit) {
+                                 return has_one(unit.file) ||
+                                        std::ranges::any_of(project_.includes_of(unit), has_one);
+                               }) ||
+           (!plan_.units.empty() && project_.mentions_anywhere(plan_.units.front().file, names));
+  }
+
   void choose_target() {
+    Profiles own = profiles_;
+    std::erase_if(own, [&](const auto& profile) { return !concerns_project(*profile); });
+    profiled_target_ = profiled_gpu(own).value_or("");
     const auto choose = [&](const std::string& arch, std::string_view source) {
       if (!target_.empty() || arch.empty()) return;
       target_ = arch;
@@ -255,7 +287,7 @@ class Checker::State {
     };
     choose(request_.arch, "--arch");
     choose(settings_.arch, "the settings");
-    choose(profiled_gpu(profiles_).value_or(""), "a profile");
+    choose(profiled_target_, "a profile");
     one_target_ = !target_.empty();
     choose(commonest_arch(plan_.units), "the compilation database");
     choose(std::string(kDefaultArch), "");
@@ -271,7 +303,7 @@ class Checker::State {
             .options = unit.options,
             .gpu = target_of(unit),
             .gpu_is_default = scope_.arch_is_default,
-            .profiled_gpu = profiled_gpu(profiles_).value_or(""),
+            .profiled_gpu = profiled_target_,
             .toolkit = setup_.toolkit ? setup_.toolkit->root : "",
             .toolkit_version = setup_.toolkit ? setup_.toolkit->version_number : 0,
             .exhaustive = request_.exhaustive,
@@ -295,15 +327,27 @@ class Checker::State {
         jobs, {settings_.worker_limits, run.control.stop, run.progress(stage, jobs.size())});
   }
 
+  Job first_job(const Unit& unit, const Run& run) {
+    Job job = job_for(unit, run);
+    job.callers = callers_[unit.file];
+    add_profiled_launches(
+        profiles_, [&] { return text_with_includes(unit, run); }, job, stale_[unit.file]);
+    return job;
+  }
+
   std::vector<Job> first_jobs(std::span<const Unit> units, const Run& run) {
     std::vector<Job> jobs;
     jobs.reserve(units.size());
-    for (const Unit& unit : units) {
-      jobs.push_back(job_for(unit, run));
-      jobs.back().callers = callers_[unit.file];
-      add_profiled_launches(profiles_, [&] { return text_with_includes(unit, run); }, jobs.back());
-    }
+    for (const Unit& unit : units) jobs.push_back(first_job(unit, run));
     return jobs;
+  }
+
+  // Only an analysis tells which files a kernel rests on. Returns whether its job must change.
+  bool learn_staleness(const Unit& unit, const FileReport& report, const Run& run) {
+    StaleKernels stale = find_stale(
+        profiles_, report.kernels,
+        source_reader(run.unsaved, settings_.limits.source_bytes, request_.readable_roots));
+    return std::exchange(stale_[unit.file], stale) != stale;
   }
 
   // One answer for each unit.
@@ -319,7 +363,12 @@ class Checker::State {
     std::vector<Job> again;
     for (size_t i = 0; i < jobs.size(); ++i) {
       callers_[units[i].file] = callers[i];
-      if (!results[i] || (jobs[i].callers == callers[i] && compiled[i].empty())) continue;
+      if (!results[i]) continue;
+      if (learn_staleness(units[i], *results[i], run)) {
+        jobs[i] = first_job(units[i], run);
+      } else if (jobs[i].callers == callers[i] && compiled[i].empty()) {
+        continue;
+      }
       append(jobs[i].resources, compiled[i]);
       jobs[i].callers = callers[i];
       taught.push_back(i);
@@ -397,6 +446,11 @@ class Checker::State {
     std::list<UnsavedCopy> copies;
     for (size_t i = 0; i < jobs.size(); ++i) {
       if (!results[i] || std::ranges::all_of(results[i]->kernels, is_skipped)) continue;
+      if (kind_of(jobs[i].file) == FileKind::Python) {
+        unit_answers[i].notes.push_back(fmt::format(
+            "the registers of {} are estimates: nvcc does not read Python", jobs[i].file));
+        continue;
+      }
       asked.push_back(i);
       requests.push_back({.file = jobs[i].file,
                           .options = jobs[i].options,
@@ -465,7 +519,9 @@ class Checker::State {
   Setup setup_;
   CheckScope scope_;
   std::string target_;
-  bool one_target_ = false;  // false: a unit's own entry in the database wins
+  std::string profiled_target_;
+  std::map<std::string, StaleKernels> stale_;  // each unit's, from the last run
+  bool one_target_ = false;                    // false: a unit's own entry in the database wins
   CallerSearch caller_search_;
   std::map<std::pair<SourceRange, std::string>, Home> homes_;  // by a kernel's place and symbol
   std::map<std::string, std::vector<ExternalCall>> callers_;   // each unit's, from the last run
@@ -500,6 +556,10 @@ Result<std::vector<Runnable>> Checker::runnables(JobRunner& runner, const Unsave
 }
 
 bool Checker::found_no_source() const { return state_->found_no_source(); }
+
+const std::vector<std::string>& Checker::notes() const { return state_->notes(); }
+
+const std::string& Checker::profiled_target() const { return state_->profiled_target(); }
 
 const Settings& Checker::settings() const { return state_->settings(); }
 

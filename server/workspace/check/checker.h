@@ -41,6 +41,7 @@ struct CheckRequest {
   // If not empty, no source, header or database outside these is read, apart from system and
   // toolkit headers. Settings and profiles are the caller's to confine.
   std::vector<std::string> readable_roots;
+  std::vector<std::string> project_folders;  // absolute; each is one project, with or without Git
 };
 
 struct CheckControl {
@@ -79,6 +80,9 @@ class Checker {
       std::span<const KernelReport* const> kernels);
 
   bool found_no_source() const;
+  const std::vector<std::string>& notes() const;  // on what the plan left out
+  // The GPU of the profiles that concern this project; empty if there is none.
+  const std::string& profiled_target() const;
   const Settings& settings() const;
 
  private:

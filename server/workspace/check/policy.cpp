@@ -23,7 +23,7 @@ bool take(std::string_view& text, std::string_view token) {
 
 bool line_ignores(std::string_view line, std::string_view rule) {
   constexpr std::string_view kMark = "warpsight:";
-  const size_t comment = std::min(line.find("//"), line.find("/*"));
+  const size_t comment = std::min({line.find("//"), line.find("/*"), line.find("# ")});
   for (size_t mark = line.find(kMark, comment); mark != kNone; mark = line.find(kMark, mark + 1)) {
     std::string_view rest = line.substr(mark + kMark.size());
     if (!take(rest, "ignore") || !take(rest, "[")) continue;

@@ -30,17 +30,22 @@ Result<std::vector<const KernelReport*>> kernels_named(const Report& report,
                            all.size() > names.size() ? " and more" : "")};
 }
 
+Rank rank_of(const Report& report, const KernelReport& kernel) {
+  Severity worst = Severity::Hint;
+  for (const Finding& finding : kernel.findings) worst = std::min(worst, finding.severity);
+  const Measured* measured = measured_of(report, kernel);
+  const bool is_spare =
+      std::ranges::count(kernel.gaps, GapKind::InstantiationLimit, &Gap::kind) > 0;
+  return {worst != Severity::Error, is_spare,        measured ? -measured->total_ns : 0, worst,
+          !is_skipped(kernel),      kernel.score.low};
+}
+
 std::vector<const KernelReport*> worst_first(const Report& report) {
   std::vector<const KernelReport*> kernels;
   kernels.reserve(report.kernels.size());
   for (const KernelReport& kernel : report.kernels) kernels.push_back(&kernel);
-  std::ranges::stable_sort(kernels, {}, [&](const KernelReport* kernel) {
-    Severity worst = Severity::Hint;
-    for (const Finding& finding : kernel->findings) worst = std::min(worst, finding.severity);
-    const Measured* measured = measured_of(report, *kernel);
-    return std::tuple(worst, !is_skipped(*kernel), measured ? -measured->total_ns : 0,
-                      kernel->score.low);
-  });
+  std::ranges::stable_sort(kernels, {},
+                           [&](const KernelReport* kernel) { return rank_of(report, *kernel); });
   return kernels;
 }
 
@@ -59,7 +64,7 @@ std::optional<Dim3> known_size(const std::array<Size, 3>& size) {
   return numbers;
 }
 
-bool concerns(const GroupedFinding& finding, const KernelReport& kernel) {
+bool concerns(const Finding& finding, const KernelReport& kernel) {
   return std::ranges::any_of(kernel.findings, [&](const Finding& own) {
     return own.rule == finding.rule && own.range == finding.range;
   });

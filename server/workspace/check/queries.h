@@ -10,7 +10,11 @@ namespace warpsight {
 [[nodiscard]] Result<std::vector<const KernelReport*>> kernels_named(const Report& report,
                                                                      const std::string& name);
 
-// Errors, then warnings, then those not analysed; within each, by measured time and by score.
+// The order of every view that ranks kernels; the least is the worst. Those with errors come first.
+// Then measured time decides, then warnings, then not being analysed, and then the score.
+// Instantiations that others stand for come last.
+using Rank = std::tuple<bool, bool, int64_t, Severity, bool, std::optional<int>>;
+Rank rank_of(const Report& report, const KernelReport& kernel);
 std::vector<const KernelReport*> worst_first(const Report& report);
 
 // Null if no profile has it.
@@ -18,6 +22,6 @@ const Measured* measured_of(const Report& report, const KernelReport& kernel);
 
 std::optional<Dim3> known_size(const std::array<Size, 3>& size);
 
-bool concerns(const GroupedFinding& finding, const KernelReport& kernel);
+bool concerns(const Finding& finding, const KernelReport& kernel);
 
 }  // namespace warpsight

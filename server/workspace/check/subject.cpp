@@ -1,5 +1,7 @@
 #include "server/workspace/check/subject.h"
 
+#include <fmt/format.h>
+
 #include "server/workspace/profiles/profile_link.h"
 #include "server/workspace/profiles/profile_store.h"
 
@@ -12,7 +14,9 @@ Result<Checked> check_subject(const Subject& subject, JobRunner& runner,
   if (planned->found_no_source()) {
     return Error{"no CUDA source found in " + subject.request.paths.front() +
                  "; a folder's scan skips what .gitignore and the settings exclude, so name such a "
-                 "file itself"};
+                 "file itself" +
+                 fmt::format("{}{}", planned->notes().empty() ? "" : "; ",
+                             fmt::join(planned->notes(), "; "))};
   }
   const auto checker = std::make_shared<Checker>(std::move(*planned));
   Result<Report> report = checker->run(runner, subject.unsaved, control);
@@ -34,7 +38,10 @@ std::optional<Error> drop_profiles(Subject& subject) {
     paths.insert(paths.end(), subject.settings.profiles.begin(), subject.settings.profiles.end());
     const Result<Profiles> profiles = load_profiles(paths, workspace);
     if (!profiles) return profiles.error();
-    request.arch = profiled_gpu(*profiles).value_or("");
+    if (!profiles->empty()) {
+      const Result<Checker> planned = Checker::plan(request, subject.settings, subject.unsaved);
+      if (planned) request.arch = planned->profiled_target();
+    }
   }
   request.use_stored_profiles = false;
   request.profiles.clear();

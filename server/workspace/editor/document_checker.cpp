@@ -4,7 +4,9 @@
 
 #include "analyzers/compile/files.h"
 #include "analyzers/compile/scan.h"
+#include "server/workspace/editor/editor_words.h"
 #include "server/workspace/profiles/profile_store.h"
+#include "server/workspace/settings/settings_faults.h"
 
 namespace warpsight {
 namespace {
@@ -14,7 +16,8 @@ auto now() { return std::filesystem::file_time_type::clock::now(); }
 // Editors send every C++ file, since one may be a kernel's header.
 bool is_worth_checking(const std::string& path, const std::string& text) {
   const FileKind kind = kind_of(path);
-  return kind == FileKind::Cuda || kind == FileKind::CudaHeader ||
+  if (kind == FileKind::Python) return text.find("__global__") != std::string::npos;
+  return kind == FileKind::Cuda || kind == FileKind::CudaHeader || kind == FileKind::Foreign ||
          std::ranges::any_of(std::array{"__global__", "__device__", "<<<"}, [&](const char* word) {
            return text.find(word) != std::string::npos;
          });
@@ -94,6 +97,7 @@ DocumentReport DocumentChecker::check(JobRunner& runner, const Input& input) {
   }
   result.watch = watch_ = std::make_shared<DiskWatch>(std::move(watch));
 
+  put_in_editor_words(*report);
   if (auto sound = last_sound_.stand_in_for(*report, input.texts, result.source_bytes)) {
     result.half_typed = true;
     std::ranges::copy_if(report->kernels, std::back_inserter(result.broken), is_skipped);
@@ -102,7 +106,7 @@ DocumentReport DocumentChecker::check(JobRunner& runner, const Input& input) {
   }
   result.report = std::move(*report);
   for (const std::string& message : result.report.usage_errors)
-    result.problems.push_back({message});
+    result.problems.push_back(placed_in_settings(message, settings_));
   return result;
 }
 
@@ -115,7 +119,9 @@ std::vector<GroupedFinding> DocumentChecker::verify_fixes(JobRunner& runner, con
   if (!checker_) return {};
   ThoroughRunner verifying(runner, true);
   Result<Report> report = checker_->run(verifying, input.texts, {.stop = input.stop});
-  return report ? std::move(report->findings) : std::vector<GroupedFinding>();
+  if (!report) return {};
+  put_in_editor_words(*report);
+  return std::move(report->findings);
 }
 
 void DocumentChecker::plan(const Input& input) {

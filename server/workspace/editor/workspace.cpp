@@ -23,6 +23,12 @@ bool is_open_ended(const Report& report) {
          std::ranges::any_of(report.kernels, lacks_caller);
 }
 
+bool has_unknown_sizes(const KernelReport& kernel) {
+  return std::ranges::any_of(kernel.launches, [](const LaunchReport& launch) {
+    return launch.origin != LaunchOrigin::Assumed && !launch.assumptions.empty();
+  });
+}
+
 // Whether `text`, of the file at `path`, may be that includer, header or caller.
 bool may_bear_on(const std::string& path, const std::string& text, const Report& report) {
   const auto mentions = [&](std::string_view word) { return text.find(word) != std::string::npos; };
@@ -60,15 +66,27 @@ void Workspace::set_text(const std::string& path, std::string text) {
   Document& document = entry->second;
   document.edited = !is_new || differs_from_disk(path);
   document.waits_for.clear();
-  refresh(path, document);
+  document.attention = ++attention_;
+  outdate(document);
   if (document.edited) on_change(path);
+  if (!is_new) {
+    typed_in_ = path;
+    // A search can be long, and nobody waits for it.
+    for (auto& [other_path, other] : documents_) {
+      if (!other.searching || other_path == path) continue;
+      ++other.generation;
+      other.wants_search = true;
+      other.stop.request_stop();
+    }
+  }
+  start_what_fits();
 }
 
 void Workspace::saved(const std::string& path) {
   Document& document = documents_.at(path);
   document.edited = differs_from_disk(path);
   // Whether a profile is stale depends on the saved text.
-  refresh(path, document);
+  outdate(document);
   source_written(path);
 }
 
@@ -80,11 +98,27 @@ void Workspace::close(const std::string& path) {
   texts_.erase(path);
   on_change(path);  // the disk's text counts again, and must be watched
   release_waiting_for(path);
+  start_what_fits();
+}
+
+void Workspace::attend_to(const std::string& path) {
+  documents_.at(path).attention = ++attention_;
+  start_what_fits();
+}
+
+void Workspace::set_project_folders(std::vector<std::string> folders) {
+  request_.project_folders = std::move(folders);
+  for (auto& [path, document] : documents_) {
+    document.replan = true;
+    outdate(document);
+  }
+  start_what_fits();
 }
 
 void Workspace::set_arch(const std::string& arch) {
   if (std::exchange(request_.arch, arch) == arch) return;
-  for (auto& [path, document] : documents_) refresh(path, document);
+  for (auto& [path, document] : documents_) outdate(document);
+  start_what_fits();
 }
 
 void Workspace::look_at_disk() {
@@ -110,8 +144,9 @@ void Workspace::look_at_disk() {
           continue;
         }
         document.replan = true;
-        refresh(path, document);
+        outdate(document);
       }
+      start_what_fits();
       if (look_again_) look_at_disk();
     });
   });
@@ -129,13 +164,15 @@ void Workspace::source_written(const std::string& path) {
     if (documents_.contains(path) && !is_current(path) && documents_.at(path).waits_for.empty()) {
       other.waits_for = path;
     }
-    refresh(other_path, other);
+    outdate(other);
   }
+  start_what_fits();
 }
 
 void Workspace::cancel_checks() {
-  for (auto& entry : documents_) {
-    if (entry.second.outdated_since) entry.second.stop.request_stop();
+  for (auto& [path, document] : documents_) {
+    if (document.wants_check && !document.in_flight) check(path, document);
+    if (document.outdated_since) document.stop.request_stop();
   }
 }
 
@@ -159,6 +196,8 @@ const std::vector<GroupedFinding>* Workspace::fixes(const std::string& path) con
 
 void Workspace::verify_fixes(const std::string& path, std::function<void()> done) {
   Document& document = documents_.at(path);
+  // The fixes are for the findings that the search will add too.
+  if (!document.in_flight && document.wants_search) search(path, document);
   if (document.in_flight || document.outdated_since) return;
   const auto findings = std::make_shared<std::vector<GroupedFinding>>();
   start(
@@ -201,23 +240,49 @@ void Workspace::on_change(const std::string& path) {
       // A plan remembers the calls that it found in other files.
       other.replan = true;
       other.waits_for = path;
-      refresh(other_path, other);
+      outdate(other);
     } else if (other.in_flight) {
       other.changed.push_back(path);
     }
   }
 }
 
-void Workspace::refresh(const std::string& path, Document& document) {
+void Workspace::outdate(Document& document) {
+  document.wants_check = true;
+  document.wants_search = false;
   ++document.generation;
   document.fixes.reset();
   if (!document.outdated_since) document.outdated_since = std::chrono::steady_clock::now();
   document.stop.request_stop();
-  check(path, document);
+}
+
+void Workspace::start_what_fits() {
+  while (true) {
+    int busy = 0;
+    std::pair<const std::string, Document>* next = nullptr;
+    const auto urgency = [&](const std::pair<const std::string, Document>& entry) {
+      return std::tuple(entry.second.wants_check, entry.first == typed_in_, entry.second.attention);
+    };
+    for (auto& entry : documents_) {
+      const Document& document = entry.second;
+      busy += document.in_flight;
+      const bool is_ready = !document.in_flight && document.waits_for.empty() &&
+                            (document.wants_check || document.wants_search);
+      if (winding_down_ && document.attention != attention_) continue;
+      if (is_ready && (!next || urgency(entry) > urgency(*next))) next = &entry;
+    }
+    if (!next) return;
+    auto& [path, document] = *next;
+    const bool is_typed_in = path == typed_in_ && document.wants_check;
+    if (!is_typed_in && busy >= (document.attention == attention_ ? kWorkers : kWorkers - 1))
+      return;
+    document.wants_check ? check(path, document) : search(path, document);
+  }
 }
 
 void Workspace::check(const std::string& path, Document& document) {
-  if (document.in_flight || !document.waits_for.empty()) return;
+  document.wants_check = false;
+  if (path == typed_in_) typed_in_.clear();
   const auto result = std::make_shared<DocumentReport>();
   start(
       path, document,
@@ -250,9 +315,11 @@ void Workspace::start(const std::string& path, Document& document,
                   finish = std::move(finish)] {
     --tasks_in_flight_;
     const auto found = documents_.find(path);
-    if (found == documents_.end() || found->second.checker != checker) return;
-    found->second.in_flight = false;
-    found->second.generation == generation ? finish(found->second) : check(path, found->second);
+    if (found != documents_.end() && found->second.checker == checker) {
+      found->second.in_flight = found->second.searching = false;
+      if (found->second.generation == generation) finish(found->second);
+    }
+    start_what_fits();
   };
   executors_.in_background([this, checker = document.checker, input = std::move(input),
                             work = std::move(work), on_loop = std::move(on_loop)] {
@@ -267,26 +334,20 @@ void Workspace::on_checked(const std::string& path, Document& document,
         return std::ranges::binary_search(result->report.dependencies, file);
       })) {
     document.replan = true;
-    return refresh(path, document);
+    return outdate(document);
   }
   document.report = std::move(result);
   document.outdated_since.reset();
-  listener_(path, *document.report);
+  document.wants_search = !document.report->half_typed &&
+                          std::ranges::any_of(document.report->report.kernels, has_unknown_sizes);
   release_waiting_for(path);
-  if (documents_.contains(path)) search(path, documents_.at(path));
+  listener_(path, *document.report);
 }
 
 // The search for sizes comes after the first answer, and any edit cancels it.
 void Workspace::search(const std::string& path, Document& document) {
-  const auto has_unknowns = [](const KernelReport& kernel) {
-    return std::ranges::any_of(kernel.launches, [](const LaunchReport& launch) {
-      return launch.origin != LaunchOrigin::Assumed && !launch.assumptions.empty();
-    });
-  };
-  if (document.in_flight || document.outdated_since || document.report->half_typed ||
-      std::ranges::none_of(document.report->report.kernels, has_unknowns)) {
-    return;
-  }
+  document.wants_search = false;
+  document.searching = true;
   const auto result = std::make_shared<DocumentReport>();
   start(
       path, document,
@@ -305,9 +366,7 @@ void Workspace::search(const std::string& path, Document& document) {
 
 void Workspace::release_waiting_for(const std::string& path) {
   for (auto& [other_path, other] : documents_) {
-    if (other.waits_for != path) continue;
-    other.waits_for.clear();
-    check(other_path, other);
+    if (other.waits_for == path) other.waits_for.clear();
   }
 }
 

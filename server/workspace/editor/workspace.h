@@ -6,7 +6,8 @@
 // 2. A document has at most one check in flight. A change stops it and starts another as soon as it
 //    has returned, so work never queues up behind the typing.
 // 3. A report reaches the listener only if nothing that it rests on has changed since it started.
-// 4. The document that is being edited is checked before those that include it.
+// 4. The document that is being edited is checked at once, and before those that include it. The
+//    others take turns, one at a time, so that an edit finds a worker free.
 #pragma once
 
 #include <chrono>
@@ -20,6 +21,9 @@
 #include "server/workspace/editor/document_checker.h"
 
 namespace warpsight {
+
+// Each worker keeps its files' headers in memory, and an editor seldom needs more at once.
+inline constexpr int kWorkers = 2;
 
 struct Executors {
   std::function<void(std::function<void()>)> in_background;
@@ -42,6 +46,11 @@ class Workspace {
   // Empty: as the project says.
   void set_arch(const std::string& arch);
 
+  void set_project_folders(std::vector<std::string> folders);
+
+  // The user is waiting for this document, so it goes before the others.
+  void attend_to(const std::string& path);
+
   // Checks the documents whose headers, settings, database or profiles have changed on the disk.
   void look_at_disk();
   // A source was written, and may now include a document or launch its kernels.
@@ -49,6 +58,8 @@ class Workspace {
 
   // Their documents get a report that says so.
   void cancel_checks();
+  // From now on, only the document that was last attended to is checked.
+  void wind_down() { winding_down_ = true; }
   void stop_all();
 
   // The last report, which an edit may have outdated; null before the first.
@@ -74,6 +85,10 @@ class Workspace {
     uint64_t generation = 0;
     bool edited = false;  // its text may not be the disk's
     bool in_flight = false;
+    bool searching = false;  // that is its task in flight
+    bool wants_check = false;
+    bool wants_search = false;
+    uint64_t attention = 0;  // the greatest is the latest
     bool replan = false;
     std::string waits_for;  // the document whose report comes first
     std::stop_source stop;
@@ -87,7 +102,8 @@ class Workspace {
 
   bool differs_from_disk(const std::string& path) const;
   void on_change(const std::string& path);
-  void refresh(const std::string& path, Document& document);
+  void outdate(Document& document);
+  void start_what_fits();
   void check(const std::string& path, Document& document);
   void on_checked(const std::string& path, Document& document,
                   std::shared_ptr<const DocumentReport> result);
@@ -106,6 +122,9 @@ class Workspace {
   UnsavedFiles texts_;
   std::map<std::string, Document> documents_;
   int tasks_in_flight_ = 0;
+  uint64_t attention_ = 0;
+  std::string typed_in_;  // the document of the last edit
+  bool winding_down_ = false;
   bool looking_ = false;
   bool look_again_ = false;
 };

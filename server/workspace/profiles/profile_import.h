@@ -15,4 +15,7 @@ namespace warpsight {
 [[nodiscard]] Result<std::vector<ImportedRun>> import_profiles(
     const std::vector<std::string>& paths, const std::string& workspace);
 
+// Such as "2 of them are in this project".
+std::string describe_links(const ImportedRun& imported);
+
 }  // namespace warpsight

@@ -6,7 +6,9 @@
 #include <mutex>
 #include <unordered_set>
 
+#include "analyzers/compile/files.h"
 #include "analyzers/compile/kernel_scan.h"
+#include "analyzers/compile/project.h"
 #include "protocol/unicode.h"
 #include "server/workspace/profiles/profile_store.h"
 #include "server/workspace/sources/source_text.h"
@@ -83,6 +85,28 @@ SourceFile read_source_file(const std::string& path, const UnsavedFiles& unsaved
   if (const auto edited = unsaved.find(path); edited != unsaved.end())
     file.unsaved = edited->second;
   return file;
+}
+
+ReadSource source_reader(const UnsavedFiles& unsaved, int64_t max_bytes,
+                         const std::vector<std::string>& readable_roots) {
+  return [&unsaved, max_bytes, &readable_roots](const std::string& path) {
+    const bool readable = unsaved.contains(path) || files::is_readable(path, readable_roots);
+    return readable ? read_source_file(path, unsaved, max_bytes) : SourceFile{};
+  };
+}
+
+int64_t count_linked(const Profile& profile, const std::vector<std::string>& sources) {
+  Project project({});
+  std::map<std::string, bool> is_defined;
+  return std::ranges::count_if(profile.kernels, [&](const ProfiledKernel& kernel) {
+    const auto [known, is_new] = is_defined.try_emplace(kernel_identifier(kernel.best_name()));
+    const std::vector name{known->first};
+    if (is_new) {
+      known->second = std::ranges::any_of(
+          sources, [&](const std::string& file) { return project.mentions(file, name); });
+    }
+    return known->second;
+  });
 }
 
 void keep_sources(Profile& profile, const std::vector<std::string>& sources, int64_t max_bytes) {

@@ -17,6 +17,13 @@ namespace warpsight {
 SourceFile read_source_file(const std::string& path, const UnsavedFiles& unsaved,
                             int64_t max_bytes);
 
+// It refers to its arguments. A file outside `readable_roots` is empty.
+ReadSource source_reader(const UnsavedFiles& unsaved, int64_t max_bytes,
+                         const std::vector<std::string>& readable_roots);
+
+// How many of a profile's kernels are named in `sources`.
+int64_t count_linked(const Profile& profile, const std::vector<std::string>& sources);
+
 // Copies into `profile` those of `sources` that hold its kernels and are as they were profiled.
 // Later, an edit then makes stale only the kernels that it concerns.
 void keep_sources(Profile& profile, const std::vector<std::string>& sources, int64_t max_bytes);

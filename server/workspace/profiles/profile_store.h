@@ -26,6 +26,7 @@ BOOST_DESCRIBE_STRUCT(StoredRun, (), (id, file, format, recorded, kernels, launc
 struct ImportedRun {
   StoredRun run;
   bool is_new = true;  // false: it was there already
+  int64_t linked = 0;  // of its kernels, those that the project has; the store does not know
 };
 
 // The nearest folder, from `path` up, that has a store, a settings file or a git repository;

@@ -39,7 +39,9 @@ constexpr RuleInfo kRules[] = {
 // A kernel's own budget takes the place of the general one.
 std::optional<double> time_budget_us(const KernelReport& kernel, const Settings& settings) {
   for (const StatedLaunch& stated : settings.kernels) {
-    if (stated.max_time_us && same_kernel(stated.kernel, kernel.name)) return stated.max_time_us;
+    if (stated.max_time_us && same_kernel(stated.kernel, kernel.name) &&
+        stated.applies_in(kernel.range.file))
+      return stated.max_time_us;
   }
   return settings.budgets.max_time_us;
 }

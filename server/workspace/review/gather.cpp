@@ -163,9 +163,10 @@ Result<Gathered> gather(const ReviewRequest& request, const Settings& settings, 
   if (!checkers) return checkers.error();
   if (checkers->front().found_no_source()) {
     return Error{fmt::format(
-        "no CUDA source found in {}; a folder's scan skips what .gitignore and --exclude name",
+        "no CUDA source found in {}; a folder's scan skips what .gitignore and --exclude name{}{}",
         paths == std::vector<std::string>{"."} ? "this folder"
-                                               : fmt::to_string(fmt::join(paths, ", ")))};
+                                               : fmt::to_string(fmt::join(paths, ", ")),
+        checkers->front().notes().empty() ? "" : "; ", fmt::join(checkers->front().notes(), "; "))};
   }
 
   Gathered gathered{review_root(paths.front()), files::absolute("."), settings};

@@ -164,9 +164,11 @@ void read_ranges(const toml::table& table, const std::string& prefix, StatedLaun
   }
 }
 
-StatedLaunch kernel_of(const toml::table& table) {
+StatedLaunch kernel_of(const toml::table& table, const std::string& folder) {
   StatedLaunch launch;
   Keys("kernel.")
+      .add("file", [&](auto& value,
+                       auto& name) { launch.file = files::absolute(text_of(value, name), folder); })
       .add("name", [&](auto& value, auto& name) { launch.kernel = text_of(value, name); })
       .add("grid", [&](auto& value, auto& name) { launch.grid = size_of(value, name); })
       .add("block", [&](auto& value, auto& name) { launch.block = size_of(value, name); })
@@ -182,13 +184,15 @@ StatedLaunch kernel_of(const toml::table& table) {
            [&](auto& value, auto& name) { read_ranges(table_of(value, name), "", launch); })
       .read(table);
   if (launch.kernel.empty()) reject(table, "this [[kernel]] table needs a 'name'");
+  launch.line = table.get("name")->source().begin.line;
   return launch;
 }
 
-std::vector<StatedLaunch> kernels_of(const toml::node& node) {
+std::vector<StatedLaunch> kernels_of(const toml::node& node, const std::string& folder) {
   if (!node.is_array_of_tables()) reject(node, "write each kernel's table as [[kernel]]");
   std::vector<StatedLaunch> kernels;
-  for (const toml::node& table : *node.as_array()) kernels.push_back(kernel_of(*table.as_table()));
+  for (const toml::node& table : *node.as_array())
+    kernels.push_back(kernel_of(*table.as_table(), folder));
   return kernels;
 }
 
@@ -295,7 +299,8 @@ Settings settings_of(const toml::table& root, const std::string& file) {
       .add("include", [&](auto& value, auto& name) { settings.include = paths_of(value, name); })
       .add("define", [&](auto& value, auto& name) { settings.define = list_of(value, name); })
       .add("exclude", [&](auto& value, auto& name) { settings.exclude = list_of(value, name); })
-      .add("kernel", [&](auto& value, auto&) { settings.kernels = kernels_of(value); })
+      .add("kernel",
+           [&](auto& value, auto&) { settings.kernels = kernels_of(value, files::parent(file)); })
       .add("rules", [&](auto& value, auto& name) { read_rules(table_of(value, name), settings); })
       .add("thresholds", [&](auto& value, auto& name) { thresholds.read(table_of(value, name)); })
       .add("limits", [&](auto& value, auto& name) { limits.read(table_of(value, name)); })

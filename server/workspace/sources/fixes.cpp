@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,6 +18,25 @@ namespace warpsight {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::string_view kDraftPrefix = ".warpsight-fix-";
+constexpr std::string_view kDraftSuffix = "XXXXXX";
+
+// An open draft is locked, which tells other runs that its writer is alive.
+class DraftLock {
+ public:
+  explicit DraftLock(int file) : file_(file), is_held_(flock(file, LOCK_EX | LOCK_NB) == 0) {}
+  DraftLock(const DraftLock&) = delete;
+  ~DraftLock() {
+    if (file_ >= 0) close(file_);
+  }
+
+  bool is_held() const { return is_held_; }
+
+ private:
+  int file_;
+  bool is_held_;
+};
 
 // Edits that only meet count too: which of two insertions should come first is unknown.
 bool touch(const SourceRange& a, const SourceRange& b) {
@@ -74,6 +94,17 @@ std::vector<AppliedFix> choose_fixes(std::span<const GroupedFinding> findings, b
   return chosen;
 }
 
+void remove_abandoned_drafts(const std::string& folder) {
+  const Result<std::vector<std::string>> names = files::list(folder);
+  for (const std::string& name : names ? *names : std::vector<std::string>{}) {
+    if (!name.starts_with(kDraftPrefix) || name.size() != kDraftPrefix.size() + kDraftSuffix.size())
+      continue;
+    const std::string path = files::absolute(name, folder);
+    if (DraftLock(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)).is_held())
+      unlink(path.c_str());
+  }
+}
+
 std::optional<Error> replace_file(const std::string& path, std::string_view text) {
   std::error_code ignored;
   const fs::path target = fs::weakly_canonical(files::absolute(path), ignored);
@@ -88,9 +119,11 @@ std::optional<Error> replace_file(const std::string& path, std::string_view text
     return Error{fmt::format("cannot write {}: it is not a regular file", path)};
   }
 
-  std::string draft = target.parent_path() / ".warpsight-fix-XXXXXX";
+  remove_abandoned_drafts(target.parent_path());
+  std::string draft = target.parent_path() / fmt::format("{}{}", kDraftPrefix, kDraftSuffix);
   const int file = mkostemp(draft.data(), O_CLOEXEC);
   if (file < 0) return write_error(path);
+  const DraftLock lock(fcntl(file, F_DUPFD_CLOEXEC, 0));
   // Only a privileged user may give a file away; anyone else's fix makes it theirs, as an editor's
   // would.
   std::ignore = fchown(file, status.st_uid, status.st_gid);

@@ -25,6 +25,9 @@ std::vector<AppliedFix> choose_fixes(std::span<const GroupedFinding> findings, b
 // failure leaves the file as it was.
 [[nodiscard]] std::optional<Error> replace_file(const std::string& path, std::string_view text);
 
+// Removes from `folder` what replace_file() left there when its process was killed.
+void remove_abandoned_drafts(const std::string& folder);
+
 // Changes nothing if one of the files was modified after `analysed_at`, or cannot be written.
 [[nodiscard]] std::optional<Error> write_fixes(std::span<const AppliedFix> fixes,
                                                std::filesystem::file_time_type analysed_at);

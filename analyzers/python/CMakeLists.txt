@@ -1,0 +1,1 @@
+warpsight_folder(DEPENDS ws_model PRIVATE dep_python_parser)
