@@ -45,8 +45,10 @@ std::optional<std::string> profiled_gpu(const Profiles& profiles);
 // Kernels of profiles that have been edited since they ran.
 using StaleKernels = std::set<const ProfiledKernel*>;
 
+// Where only a file's date suggests an edit, as after a checkout, a kernel counts if it has a fault
+// under the profile's launch, or is among those `known`.
 StaleKernels find_stale(const Profiles& profiles, const std::vector<KernelReport>& kernels,
-                        const ReadSource& read_source);
+                        const ReadSource& read_source, const StaleKernels& known);
 
 // Appends launches and resources to a job whose other members are set. Of a large profile only the
 // longest kernels are sent, and those that `unit_text`, the unit with its headers, mentions. The

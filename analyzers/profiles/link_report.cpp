@@ -170,7 +170,7 @@ void set_percentages(ProfileLinks& links) {
 }  // namespace
 
 StaleKernels find_stale(const Profiles& profiles, const std::vector<KernelReport>& kernels,
-                        const ReadSource& read_source) {
+                        const ReadSource& read_source, const StaleKernels& known) {
   if (profiles.empty()) return {};
   const Matcher match(kernels);
   ProfiledSource source(read_source);
@@ -180,7 +180,10 @@ StaleKernels find_stale(const Profiles& profiles, const std::vector<KernelReport
       const ProfiledKernel& profiled = profile->kernels[i];
       if (profiled.shapes.empty()) continue;
       const std::vector<size_t> found = match(profiled, profile->names[i]);
-      if (found.size() == 1 && source.is_stale(*profile, kernels[found.front()]))
+      if (found.size() != 1 || !source.is_stale(*profile, kernels[found.front()])) continue;
+      const KernelReport& kernel = kernels[found.front()];
+      if (source.has_earlier_text(*profile, kernel) || known.contains(&profiled) ||
+          std::ranges::count(kernel.findings, Severity::Error, &Finding::severity) > 0)
         stale.insert(&profiled);
     }
   }

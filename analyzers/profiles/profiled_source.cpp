@@ -97,6 +97,10 @@ ProfiledSource::Versions& ProfiledSource::versions(const Profile& profile, const
   return both;
 }
 
+bool ProfiledSource::has_earlier_text(const Profile& profile, const KernelReport& kernel) {
+  return versions(profile, kernel.range.file, kernel).before != nullptr;
+}
+
 bool ProfiledSource::is_stale(const Profile& profile, const KernelReport& kernel) {
   const std::set<std::string> files = files_of(kernel);
   std::vector<std::string_view> before;

@@ -16,6 +16,7 @@ class ProfiledSource {
   explicit ProfiledSource(const ReadSource& read) : read_(read) {}
 
   bool is_stale(const Profile& profile, const KernelReport& kernel);
+  bool has_earlier_text(const Profile& profile, const KernelReport& kernel);  // of its own file
 
   // The kernel's lines with their frames in the workspace. Frames in other files, such as the
   // toolkit's, and lines that have gone are left out.

@@ -21,11 +21,29 @@ Value joined(const TracedText& separator, const Value& list, Span place) {
   return text_value(std::move(out));
 }
 
+Value range(const std::vector<Value>& bounds) {
+  constexpr int64_t kLongest = 4096;
+  constexpr int64_t kLargest = int64_t{1} << 40;
+  const auto is_plain = [](const Value& bound) {
+    return bound.is(Kind::Number) && bound.number >= 0 && bound.number < kLargest;
+  };
+  if (bounds.empty() || bounds.size() > 3 || !std::ranges::all_of(bounds, is_plain)) return {};
+  const int64_t start = bounds.size() > 1 ? bounds[0].number : 0;
+  const int64_t stop = bounds[bounds.size() > 1 ? 1 : 0].number;
+  const int64_t step = bounds.size() > 2 ? bounds[2].number : 1;
+  if (step == 0 || (stop - start) / step > kLongest) return {};
+  Value list{Kind::List};
+  for (int64_t number = start; number < stop; number += step)
+    list.items.push_back(number_value(number));
+  return list;
+}
+
 }  // namespace
 
-Value call_builtin(std::string_view name, const Arguments& arguments) {
+Value call_builtin(std::string_view name, const CallArguments& arguments) {
   if (is_any(name, {"dict", "OrderedDict"}) && arguments.positional.empty())
     return arguments.is_open ? Value{} : arguments.named;
+  if (name == "range") return range(arguments.positional);
   const Value& first = arguments.get(0);
   if (is_any(name, {"min", "max"}) && arguments.positional.size() == 2)
     return combine(first, name, arguments.get(1));
@@ -47,7 +65,7 @@ Value call_builtin(std::string_view name, const Arguments& arguments) {
   return first.is_whole() && (is_integer_type || is_any(name, {"ceil", "float"})) ? first : Value{};
 }
 
-Value call_text_method(const Value& object, std::string_view name, const Arguments& arguments,
+Value call_text_method(const Value& object, std::string_view name, const CallArguments& arguments,
                        Span place) {
   const Value& first = arguments.get(0);
   const Fields by_name = [&](const std::string& key) {

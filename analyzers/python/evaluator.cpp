@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <ranges>
 
 #include "analyzers/python/builtins.h"
 
@@ -11,7 +12,7 @@ namespace {
 using Kind = Value::Kind;
 
 // In bytes of text and in values made. It bounds the time and the memory for any file.
-constexpr int64_t kMostWork = 40'000'000;
+constexpr int64_t kMostWork = 20'000'000;
 constexpr int64_t kWorkOfAValue = 20;
 constexpr int kDeepest = 1000;  // expressions within expressions, and names within names
 constexpr size_t kDeepestCall = 8;
@@ -66,6 +67,7 @@ Value Evaluator::value_of(const Node& node) {
     ++depth_;
     Value value = evaluate(node);
     --depth_;
+    if (is_exhausted()) return {};
     const bool can_be_named = node.type == "identifier" || node.type == "attribute" ||
                               node.type == "subscript" || node.type == "call";
     entry->second =
@@ -95,6 +97,7 @@ Value Evaluator::evaluate(const Node& node) {
   if (type == "identifier" || type == "attribute") return name(node, node);
   if (type == "tuple" || type == "list" || type == "expression_list") return sequence(node);
   if (type == "dictionary") return dictionary(node);
+  if (type == "list_comprehension") return comprehension(node);
   if (type == "call") return call(node);
   if (type == "unary_operator") return negation(node);
   if (type == "assignment") return value_of(node.field("right"));
@@ -139,11 +142,16 @@ Value Evaluator::interpolation(const Node& node) {
 
 // As `use` would read it at the place of `at`.
 Value Evaluator::name(const Node& use, const Node& at) {
-  const Binding* binding = scopes_.find(use.text, at);
+  for (const Frame& frame : std::views::reverse(frames_)) {
+    if (frame.function && frame.function->type == "list_comprehension" &&
+        frame.function->span.holds(use.span) && frame.arguments.has(std::string(use.text)))
+      return frame.arguments.named[std::string(use.text)];
+  }
+  const Definition* binding = scopes_.find(use.text, at);
   return binding ? bound(*binding, use) : given_[std::string(use.text)];
 }
 
-Value Evaluator::bound(const Binding& binding, const Node& use) {
+Value Evaluator::bound(const Definition& binding, const Node& use) {
   const Node& statement = *binding.statement;
   const auto earlier = [&] {
     if (scopes_.find(use.text, statement) == &binding || depth_ > kDeepest) return Value{};
@@ -153,7 +161,7 @@ Value Evaluator::bound(const Binding& binding, const Node& use) {
     return value;
   };
   switch (binding.kind) {
-    case Binding::Kind::Assigned: {
+    case Definition::Kind::Assigned: {
       Value value = value_of(binding.value);
       // The driver's functions return a status and a kernel.
       if (binding.item && !value.is(Kind::Kernel)) value = value[std::to_string(*binding.item)];
@@ -162,31 +170,31 @@ Value Evaluator::bound(const Binding& binding, const Node& use) {
                           value.formula == named_unknown(binding.value->text).formula;
       return is_new ? Value{} : value;
     }
-    case Binding::Kind::Updated: return value_after(statement);
-    case Binding::Kind::ItemSet: {
+    case Definition::Kind::Updated: return value_after(statement);
+    case Definition::Kind::ItemSet: {
       Value whole = earlier();
       const TracedText key = value_of(statement.field("left")->children.back()).printed();
       if (!whole.is(Kind::Dict) || !key.is_known()) return {};
       whole.set(key.text, value_of(binding.value));
       return whole;
     }
-    case Binding::Kind::Appended: {
+    case Definition::Kind::Appended: {
       Value whole = earlier();
       whole.items.push_back(value_of(binding.value));
       return whole.is(Kind::List) ? whole : Value{};
     }
-    case Binding::Kind::Parameter: return parameter(binding);
+    case Definition::Kind::Parameter: return parameter(binding);
     default: return {};
   }
 }
 
 // Outside any call that is being followed, the file's first call of the function stands for all.
-Value Evaluator::parameter(const Binding& binding) {
+Value Evaluator::parameter(const Definition& binding) {
   const auto frame =
       std::ranges::find(frames_.rbegin(), frames_.rend(), binding.scope, &Frame::function);
   const Node* call = scopes_.first_call_of(*binding.scope);
   if (frame == frames_.rend() && !call) return value_of(binding.value);
-  const Arguments arguments = frame != frames_.rend() ? frame->arguments : arguments_of(*call);
+  const CallArguments arguments = frame != frames_.rend() ? frame->arguments : arguments_of(*call);
   const std::string name(binding.statement->text);
   const std::string_view form = binding.statement->parent->type;
   if (form == "dictionary_splat_pattern") return arguments.is_open ? Value{} : arguments.named;
@@ -240,6 +248,25 @@ Value Evaluator::sequence(const Node& node) {
   return list;
 }
 
+Value Evaluator::comprehension(const Node& node) {
+  const std::vector<const Node*>& parts = node.children;
+  const Node* variable = parts.size() > 1 ? parts[1]->field("left") : nullptr;
+  const bool is_filtered =
+      parts.size() == 3 && parts[2]->type == "if_clause" && !parts[2]->children.empty();
+  if (!variable || variable->type != "identifier" || (parts.size() != 2 && !is_filtered)) return {};
+  const Value source = value_of(parts[1]->field("right"));
+  Value list{source.is(Kind::List) ? Kind::List : Kind::Unknown};
+  for (const Value& item : source.items) {
+    frames_.push_back({&node});
+    frames_.back().arguments.named.set(std::string(variable->text), item);
+    const Value kept = is_filtered ? value_of(parts[2]->children.front()) : number_value(1);
+    if (kept.number != 0) list.items.push_back(value_of(parts[0]));
+    frames_.pop_back();
+    if (!kept.is(Kind::Number)) return {};
+  }
+  return list;
+}
+
 Value Evaluator::dictionary(const Node& node) {
   Value dict{Kind::Dict};
   for (const Node* pair : node.children) {
@@ -250,8 +277,8 @@ Value Evaluator::dictionary(const Node& node) {
   return dict;
 }
 
-Arguments Evaluator::arguments_of(const Node& call) {
-  Arguments arguments;
+CallArguments Evaluator::arguments_of(const Node& call) {
+  CallArguments arguments;
   const Node* list = call.field("arguments");
   if (!list || list->type != "argument_list") return {.is_open = true};
   for (const Node* argument : list->children) {
@@ -273,17 +300,17 @@ Arguments Evaluator::arguments_of(const Node& call) {
 Value Evaluator::call(const Node& node) {
   const Node& function = *node.field("function");
   const Value object = value_of(function.field("object"));
-  const Arguments arguments = arguments_of(node);
+  const CallArguments arguments = arguments_of(node);
   if (object.is(Kind::Text) || object.is(Kind::Template))
     return call_text_method(object, callee_name(node), arguments, node.span);
-  const Binding* own = scopes_.find(function.text, node);
-  if (own && own->kind == Binding::Kind::Function) return call_own(*own->statement, arguments);
+  const Definition* own = scopes_.find(function.text, node);
+  if (own && own->kind == Definition::Kind::Function) return call_own(*own->statement, arguments);
   if (std::optional<Value> result = library_(node, value_of(function), object, arguments))
     return std::move(*result);
   return call_builtin(callee_name(node), arguments);
 }
 
-Value Evaluator::call_own(const Node& function, Arguments arguments) {
+Value Evaluator::call_own(const Node& function, CallArguments arguments) {
   std::vector<const Node*> returns;
   add_returns(function, returns);
   // A function that only checks a status passes its kernel on.

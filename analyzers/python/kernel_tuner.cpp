@@ -42,7 +42,7 @@ std::optional<Value> combination(const Value& choices, size_t index) {
   return index == 0 ? std::optional(chosen) : std::nullopt;
 }
 
-std::optional<Value> first_allowed(const Value& choices, const Arguments& arguments) {
+std::optional<Value> first_allowed(const Value& choices, const CallArguments& arguments) {
   for (size_t index = 0; index < kMostCombinations; ++index) {
     std::optional<Value> chosen = combination(choices, index);
     if (!chosen || !arguments.has("restrictions")) return chosen;
@@ -59,7 +59,7 @@ std::optional<Value> first_allowed(const Value& choices, const Arguments& argume
 
 }  // namespace
 
-Tuning read_tuning(const Arguments& arguments) {
+Tuning read_tuning(const CallArguments& arguments) {
   const Value& choices = arguments.get(4, arguments.has("params") ? "params" : "tune_params");
   const std::optional<Value> allowed =
       choices.is(Kind::Dict) ? first_allowed(choices, arguments) : std::nullopt;

@@ -13,6 +13,6 @@ struct Tuning {
 };
 
 // Of a call of tune_kernel or run_kernel.
-Tuning read_tuning(const Arguments& arguments);
+Tuning read_tuning(const CallArguments& arguments);
 
 }  // namespace warpsight::python

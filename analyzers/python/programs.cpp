@@ -79,12 +79,12 @@ class Finder {
     }
     add_loose_strings();
     add_launches();
-    for (Program& program : programs_) fill_holes(program);
     if (evaluator_.is_exhausted()) {
-      programs_.push_back(
-          {.unfollowed = {
-               {GapKind::UnknownText, {}, "its strings are too many or too long to follow"}}});
+      const Unfollowed all{
+          GapKind::UnknownText, {}, "its strings are too many or too long to follow"};
+      return {Program{.unfollowed = {all}}};
     }
+    for (Program& program : programs_) fill_holes(program);
     return std::move(programs_);
   }
 
@@ -101,7 +101,7 @@ class Finder {
   }
 
   std::optional<Value> library(const Node& call, const Value& callee, const Value& object,
-                               const Arguments& arguments) {
+                               const CallArguments& arguments) {
     const std::string_view name = callee_name(call);
     if (callee.is(Kind::Kernel)) return note_call(call, callee, arguments), Value{};
     if (const auto* compiler = std::ranges::find(kCompilers, name, &Compiler::function);
@@ -144,7 +144,7 @@ class Finder {
   }
 
   // CuPy takes a grid, a block and a tuple. PyCUDA takes the arguments, and the shape by keyword.
-  void note_call(const Node& call, const Value& kernel, const Arguments& arguments) {
+  void note_call(const Node& call, const Value& kernel, const CallArguments& arguments) {
     if (arguments.has("args") || !arguments.has("block")) {
       return note({&call, kernel, arguments.get(0, "grid"), arguments.get(1, "block"),
                    number_at(arguments.named, "shared_mem"), arguments.get(2, "args")});
@@ -158,7 +158,7 @@ class Finder {
     if (launch.kernel.is(Kind::Kernel)) launches_.push_back(std::move(launch));
   }
 
-  Value compile(const Compiler& compiler, const Node& call, const Arguments& arguments) {
+  Value compile(const Compiler& compiler, const Node& call, const CallArguments& arguments) {
     const auto argument = [&](const Compiler::Argument& which) -> const Value& {
       return arguments.get(which.first, which.second);
     };
@@ -194,7 +194,10 @@ class Finder {
     }
     std::optional<Tuning> tuning;
     if (compiler.source.first == 1) apply(tuning.emplace(read_tuning(arguments)), call, program);
+    if (arguments.named["lang"].text.text == "HIP")
+      program.source.append("#include <hip/hip_runtime.h>\n", Origin{call.span});
     made.program = add(std::move(program));
+    if (arguments.has("enable_cooperative_groups")) cooperative_.insert(*made.program);
     if (tuning && tuning->is_known) {
       tuning->launch.call = &call;
       tuning->launch.kernel = made;
@@ -274,7 +277,7 @@ class Finder {
     std::map<size_t, std::set<std::pair<Span, std::string>>> written;  // by program
     for (Launch& launch : std::exchange(launches_, {})) {
       const std::optional<size_t> home = home_of(launch.kernel);
-      if (!home) continue;
+      if (!home || cooperative_.contains(*home)) continue;
       for (const auto& [node, holds] : conditions_of(*launch.call)) {
         const Value condition = evaluator_.value_of(*node);
         if (condition.is(Kind::Formula) && !condition.is_name())
@@ -314,6 +317,7 @@ class Finder {
   Evaluator evaluator_;
   std::vector<Program> programs_;
   std::vector<Launch> launches_;
+  std::set<size_t> cooperative_;  // programs whose launches chevrons cannot stand for
 };
 
 }  // namespace

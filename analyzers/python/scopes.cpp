@@ -6,7 +6,7 @@
 namespace warpsight::python {
 namespace {
 
-using Kind = Binding::Kind;
+using Kind = Definition::Kind;
 
 bool is_any(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::count(words, word) > 0;
@@ -46,15 +46,15 @@ bool share_a_loop(const Node& statement, const Node& use, const Node& binding) {
   return false;
 }
 
-const Binding* reaching(const std::vector<Binding>& all, const Node& use) {
+const Definition* reaching(const std::vector<Definition>& all, const Node& use) {
   // A function sees what its surroundings end with.
-  const auto comes_before = [&](const Binding& binding) {
+  const auto comes_before = [&](const Definition& binding) {
     return scope_of(*binding.statement) != scope_of(use) ||
            binding.statement->span.end <= use.span.begin;
   };
   const auto last = std::ranges::find_if(std::views::reverse(all), comes_before);
   if (last == all.rend()) return nullptr;
-  const bool is_set_elsewhere = std::ranges::any_of(all, [&](const Binding& other) {
+  const bool is_set_elsewhere = std::ranges::any_of(all, [&](const Definition& other) {
     return &other != &*last && (share_a_loop(*other.statement, use, *last->statement) ||
                                 scope_of(*other.statement) != scope_of(*last->statement));
   });
@@ -112,7 +112,7 @@ Scopes::Scopes(const Syntax& syntax) {
   }
 }
 
-void Scopes::bind(const Node& target, Binding binding) {
+void Scopes::bind(const Node& target, Definition binding) {
   if (is_any(target.type, {"pattern_list", "tuple_pattern", "list_pattern"})) {
     if (binding.item || binding.kind != Kind::Assigned) binding.kind = Kind::Opaque;
     for (size_t i = 0; i < target.children.size(); ++i) {
@@ -155,7 +155,7 @@ void Scopes::bind_parameters(const Node& function) {
   }
 }
 
-const Binding* Scopes::find(std::string_view name, const Node& use) const {
+const Definition* Scopes::find(std::string_view name, const Node& use) const {
   const std::optional<std::string_view> member = member_name(name);
   for (const Node* scope = member ? class_of(use) : scope_of(use); scope;
        scope = member ? nullptr : scope_of(*scope)) {

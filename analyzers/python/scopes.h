@@ -8,7 +8,7 @@
 
 namespace warpsight::python {
 
-struct Binding {
+struct Definition {
   enum class Kind : uint8_t {
     Assigned,   // `value`, or its item number `item`
     Updated,    // by the augmented assignment `statement`
@@ -31,16 +31,17 @@ class Scopes {
   explicit Scopes(const Syntax& syntax);
 
   // `name` is plain, or such as `self.size`. Null if no binding, or more than one, may reach `use`.
-  const Binding* find(std::string_view name, const Node& use) const;
+  const Definition* find(std::string_view name, const Node& use) const;
 
   // The first call in the file that names `function`; null if there is none.
   const Node* first_call_of(const Node& function) const;
 
  private:
-  void bind(const Node& target, Binding binding);
+  void bind(const Node& target, Definition binding);
   void bind_parameters(const Node& function);
 
-  std::map<std::pair<const Node*, std::string_view>, std::vector<Binding>> bindings_;  // by scope
+  std::map<std::pair<const Node*, std::string_view>, std::vector<Definition>>
+      bindings_;  // by scope
   std::map<std::string_view, const Node*> first_calls_;
 };
 

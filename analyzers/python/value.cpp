@@ -130,11 +130,11 @@ Value rounded_up(const Value& dividend, const Value& divisor) {
   return combine(combine(combine(dividend, "+", divisor), "-", number_value(1)), "//", divisor);
 }
 
-bool Arguments::has(const std::string& name) const {
+bool CallArguments::has(const std::string& name) const {
   return std::ranges::count(named.keys, name) > 0;
 }
 
-const Value& Arguments::get(size_t position, const std::string& name) const {
+const Value& CallArguments::get(size_t position, const std::string& name) const {
   return position < positional.size() ? positional[position] : named[name];
 }
 

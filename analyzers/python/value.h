@@ -52,7 +52,7 @@ Value combine(const Value& a, std::string_view operation, const Value& b);
 Value rounded_up(const Value& dividend, const Value& divisor);
 
 // The arguments of a call.
-struct Arguments {
+struct CallArguments {
   std::vector<Value> positional;
   Value named{Value::Kind::Dict};
   bool is_open = false;  // it has `*rest` or `**rest` whose value is not known

@@ -124,6 +124,19 @@ bool Pairing::has_written_sizes() const {
   });
 }
 
+bool Pairing::first_rounds_down() const {
+  const Terms& terms = sides_[0]->terms;
+  const auto bare = [&](Term term) {
+    while (terms[term].op == Op::Copy || terms[term].op == Op::SExt) term = terms[term].a;
+    return terms[term];
+  };
+  return std::ranges::any_of(sides_[0]->site.grid, [&](Term blocks) {
+    const TermNode node = bare(blocks);
+    if (node.op != Op::SDiv && node.op != Op::UDiv) return false;
+    return bare(node.a).op == Op::Symbol || bare(node.a).op == Op::Mul;
+  });
+}
+
 // The unknown that an argument simply is; 0 if it is none.
 Term Pairing::bare_unknown(size_t side, size_t field) const {
   const Terms& terms = sides_[side]->terms;

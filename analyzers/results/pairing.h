@@ -36,6 +36,8 @@ class Pairing {
   bool has_flags() const;
   bool has_written_sizes() const;  // the source fixes them, and only we vary them
 
+  bool first_rounds_down() const;  // its grid, so it is not meant for uneven sizes
+
   // Sizes are as near to `wished`, in order, as host code allows; where the source fixes one, it is
   // no larger, and leaves the same remainder by `unit`. Nothing if no such problem suits both.
   std::optional<Problem> problem(std::span<const uint64_t> wished, uint64_t unit, int flags);

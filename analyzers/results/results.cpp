@@ -125,7 +125,7 @@ class Examination {
   // Whether a kernel may simply not be meant for an uneven size. One that keeps its name has to
   // take every size that it took before.
   bool is_excused(const Trial& trial) const {
-    return pairing_.has_written_sizes() || !trial.guards_sizes[0] ||
+    return pairing_.has_written_sizes() || pairing_.first_rounds_down() || !trial.guards_sizes[0] ||
            (renamed_ && (!trial.guards_sizes[1] || trial.strays));
   }
 

@@ -162,11 +162,8 @@ void LspSession::initialize(const lsp::InitializeParams& params, const Reply& re
 
   reply({{"capabilities", server_capabilities(pulls_diagnostics_)},
          {"serverInfo", {{"name", "warpsight"}, {"version", WARPSIGHT_VERSION}}}});
-  // Editors show standard error as errors.
-  dispatcher_.notify(
-      "window/logMessage",
-      protocol::to_json(lsp::MessageParams{
-          lsp::kInformation, "version " WARPSIGHT_VERSION ", serving " + untitled_folder_}));
+  // Editors show all of standard error as errors, so by default it has only faults.
+  log(LogLevel::Debug, "version " WARPSIGHT_VERSION ", serving " + untitled_folder_);
   configure(params.initializationOptions);
   if (params.processId) transport_.watch_client(*params.processId);
 }

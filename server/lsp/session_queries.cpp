@@ -63,8 +63,10 @@ void spell_out_versions(json::value& actions) {
 }
 
 // A client without CodeAction takes only commands. Each carries its action, for us to apply.
-void make_commands(json::value& actions) {
+// One that has said nothing of actions may be a script that runs an action's own command.
+void make_commands(json::value& actions, bool keeps_own_commands) {
   for (json::value& action : actions.as_array()) {
+    if (keeps_own_commands && action.as_object().contains("command")) continue;
     const std::string whole = json::serialize(action);
     action.as_object()["command"] = kApplyAction;
     action.as_object()["arguments"].emplace_array().emplace_back(whole);
@@ -219,7 +221,7 @@ std::optional<json::value> LspSession::code_actions(const DocumentView& view,
   json::value actions = to_json(code_actions_for(view, range, verified, settings_file, abilities));
   spell_out_versions(actions);
   if (!capabilities_.find_pointer("/textDocument/codeAction/codeActionLiteralSupport", ignored))
-    make_commands(actions);
+    make_commands(actions, !capabilities_.find_pointer("/textDocument/codeAction", ignored));
   return actions;
 }
 

@@ -45,7 +45,7 @@ class Canvas {
   // Of the row that starts at `top`. In a column, one that is `crowded` lies to its right.
   void name(double top, std::string_view text, bool crowded = false) {
     row_.label("start", {0, top + 12}, text);
-    column_.label("start", {crowded ? top + kPitch : top, kHeading - 6}, text);
+    column_.label("start", {crowded ? top + 1.5 * kPitch : top, kHeading - 6}, text);
   }
 
   std::string figure(double height, std::string_view caption) const {

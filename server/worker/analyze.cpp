@@ -91,9 +91,7 @@ std::string Analyzer::answer(const Job& job, std::function<void(const std::strin
   Stamps stamps;
   FileReport report;
   const std::optional<std::string>& text = files.look(job.file).text;
-  if (kind_of(job.file) == FileKind::Foreign || (text && is_hip(*text))) {
-    return encode_answer(unsupported(job.file, foreign_language(job.file).value_or("HIP")));
-  }
+
   if (kind_of(job.file) == FileKind::Python && text) {
     report = analyze_python(job, *text,
                             [&](const Job& part) { return analyze_fully(part, stamps, {}); });
@@ -101,14 +99,13 @@ std::string Analyzer::answer(const Job& job, std::function<void(const std::strin
   } else {
     report = analyze_fully(job, stamps, std::move(on_draft));
   }
-  if (std::ranges::any_of(report.missing_includes, is_hip_header))
-    report = unsupported(job.file, "HIP");
+
   std::string answer = encode_answer(std::move(report));
 
   // Each keystroke would otherwise push out the report of the saved file.
   const auto is_unsaved = [&](const auto& seen) { return job.unsaved.contains(seen.first); };
   const auto is_current = [&](const auto& seen) { return stamp_of(seen.first) == seen.second; };
-  if (!cache.folder.empty() && std::ranges::none_of(stamps, is_unsaved) &&
+  if (!cache.folder.empty() && !stamps.empty() && std::ranges::none_of(stamps, is_unsaved) &&
       std::ranges::all_of(stamps, is_current)) {
     cache.store(key, stamps, answer);
   }
@@ -122,9 +119,13 @@ std::string Analyzer::answer(const Job& job, std::function<void(const std::strin
 FileReport Analyzer::analyze_fully(const Job& job, Stamps& stamps,
                                    std::function<void(const std::string&)> on_draft) {
   JobFiles files(job);
+  if (const auto language = foreign_language(job.file)) return unsupported(job.file, *language);
+  if (is_hip(files.text_of(job.file))) return unsupported(job.file, "HIP");
   preambles_.start_job(job);
   const KernelFilter all = [](const KernelSource&) { return true; };
   FileReport report = analyze(job, all, stamps);
+  if (std::ranges::any_of(report.missing_includes, is_hip_header))
+    return unsupported(job.file, "HIP");
   // A newer target may enable code that needs a newer one still.
   Job targeted = job;
   for (int round = 0;

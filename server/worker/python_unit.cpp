@@ -95,13 +95,18 @@ class Relocation {
 
   // Messages name other lines of the file that they are about.
   void renumber(const SourceRange& about, std::string& message) const {
-    constexpr std::string_view kWord = "line ";
-    for (size_t at = 0; (at = message.find(kWord, at)) != std::string::npos;) {
-      at += kWord.size();
+    renumber_after("line ", about.file, message);
+    renumber_after(std::string(files::name(file_)) + ':', file_, message);
+  }
+
+  void renumber_after(const std::string& word, const std::string& file,
+                      std::string& message) const {
+    for (size_t at = 0; (at = message.find(word, at)) != std::string::npos;) {
+      at += word.size();
       int line = 0;
       const char* end = std::from_chars(&message[at], message.data() + message.size(), line).ptr;
       if (line <= 0) continue;
-      relocate_line(about.file, line);
+      relocate_line(file, line);
       message.replace(at, end - &message[at], std::to_string(line));
     }
   }

@@ -52,7 +52,7 @@ class Durability(ProjectTest):
             self.output(*FIX)
         self.assertEqual([path.name for path in self.folder.glob(".warpsight-fix-*")], [".warpsight-fix-active"])
 
-def test_a_full_disk_damages_nothing_and_leaves_nothing(self):
+    def test_a_full_disk_damages_nothing_and_leaves_nothing(self):
         before, names = self.state(), set(self.folder.rglob("*"))
         for limit, arguments in self.writes():
             run = self.run_until_byte(limit, arguments, killed=False)

@@ -115,7 +115,8 @@ class Compare(ProjectTest):
 
     def test_less_understood_is_never_better(self):
         self.assertEqual(self.verdict(CONFLICT, HIDDEN), "unknown")
-        self.assertEqual(self.verdict(CONFLICT, CONFLICT.replace("  out[cell]", "#if 0\n  out[cell]").replace("];\n}", "];\n#endif\n}")), "unknown")
+        no_output = CONFLICT.replace("  out[cell]", "#if 0\n  out[cell]").replace("];\n}", "];\n#endif\n}")
+        self.assertEqual(self.verdict(CONFLICT, no_output, status=1), "worse")
 
     def test_a_new_error_fails(self):
         self.assertEqual(self.verdict(CLEAN, INVALID, status=1), "worse")

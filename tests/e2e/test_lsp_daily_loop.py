@@ -143,7 +143,7 @@ class Views(EditorTest):
 
     def test_the_workspace_folder_is_the_project(self):
         (self.folder / ".git").rmdir()
-self.write("main.cu", '#define BLOCK 2048\n#include "kernels/k.cuh"\nvoid run(float* x) { fill<<<1, BLOCK>>>(x); }\n')
+        self.write("main.cu", '#define BLOCK 2048\n#include "kernels/k.cuh"\nvoid run(float* x) { fill<<<1, BLOCK>>>(x); }\n')
         self.serve()
         self.assertNotIn("launch assumed", self.lens(self.open("kernels/k.cuh", OPEN_ENDED)))
 
@@ -214,6 +214,6 @@ class LesserClients(EditorTest):
         with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as editor:
             answer = self.serve({"textDocument": {"diagnostic": {}}}, f"--clientProcessId={editor.pid}")
             self.assertTrue(answer["capabilities"]["diagnosticProvider"]["interFileDependencies"])
-            self.assertEqual(self.client.expect("window/logMessage")["type"], 3)
+            self.client.request("$/unknown")
         self.assertEqual(self.server.wait(PATIENCE), 1)
         self.assertNotIn(b"version", os.read(self.server.stderr.fileno(), 9999))

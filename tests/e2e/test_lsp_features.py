@@ -222,7 +222,7 @@ class Actions(FeatureTest):
         self.assertEqual(create, {"kind": "create", "uri": settings.as_uri()})
         self.assertEqual(change["textDocument"], {"uri": settings.as_uri(), "version": None})
         table = edited("", change["edits"])
-        self.assertRegex(table, r'^\[\[kernel\]\]\nname = "gather"\narguments = \{ step = \d+ \}\n$')
+        self.assertRegex(table, r'^\[\[kernel\]\]\nname = "gather"\nfile = "not saved é.cu"\narguments = \{ step = \d+ \}\n$')
         self.write(".warpsight.toml", table.rpartition("=")[0] + "= 64 }")
         (diagnostic,) = self.retype(STRIDED)
         self.assertEqual(diagnostic["code"], "uncoalesced-access")
@@ -232,7 +232,7 @@ class Actions(FeatureTest):
         settings = self.write(".warpsight.toml", 'arch = "sm_90"\r\n[rules]\r\nsmall-grid = "off"')
         self.open(TEMPLATE.partition("void run")[0].replace("int Pitch", "int Pitch = 33"))
         self.assertIn("launch assumed", self.lenses()[1])
-        edits = self.action("column(", "State the block size")["edit"]["changes"][settings.as_uri()]
+        edits = self.action("column(", "State the grid, the block size")["edit"]["changes"][settings.as_uri()]
         self.write(".warpsight.toml", edited(settings.read_bytes().decode(), edits))
         self.assertNotIn("setup", [diagnostic["code"] for diagnostic in self.retype(self.text)])
         self.assertNotIn("launch assumed", self.lenses()[1])

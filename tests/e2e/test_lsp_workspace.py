@@ -133,9 +133,7 @@ class Changes(WorkspaceTest):
         uri = self.open("k.cu", CLEAN)
         self.client.diagnostics(uri, 1)
         self.write("new.toml", "\narch = ").rename(settings)
-        (diagnostic,) = self.client.diagnostics(uri, 1)
-        place = diagnostic["relatedInformation"][0]["location"]
-        self.assertEqual((diagnostic["code"], place["uri"], place["range"]["start"]["line"]), ("setup", settings.as_uri(), 1))
+        self.assertEqual(codes(self.client.published(settings.as_uri())["diagnostics"]), [("setup", 1)])
         self.assertEqual(self.target(uri), {"arch": "sm_90", "gpu": "H100", "source": "the settings"})
 
     def test_an_unsaved_header_without_kernels_reaches_its_includer(self):

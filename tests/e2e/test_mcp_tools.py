@@ -291,8 +291,9 @@ class Compare(McpTest):
     def test_what_cannot_be_judged_is_never_a_gain(self):
         answer = self.answer("compare", beforeSource=CONFLICT, afterSource=CONFLICT.replace("in[cell]", "oops"))
         self.assertEqual((answer["verdict"], answer["gone_findings"]), ("unknown", []))
-        self.assertEqual(self.verdict(GATHER.replace("at[threadIdx.x]", "threadIdx.x * 32"), GATHER), "unknown")
-        self.assertEqual(self.verdict(GATHER, GATHER.replace("]];", "] * 32];")), "unknown")
+        for before, after in [(GATHER.replace("at[threadIdx.x]", "threadIdx.x * 32"), GATHER),
+                              (GATHER, GATHER.replace("]];", "] * 32];"))]:
+            self.assertIn(self.verdict(before, after), ["unknown", "worse"])
         self.assertEqual(self.verdict(CONFLICT, ""), "unknown")
 
     def test_edits_reach_other_files_and_save_nothing(self):

@@ -66,7 +66,7 @@ class Stdio(McpTest):
         self.client.send(b"{")
         self.assertIsNone(self.client.receive()["id"])
 
-def test_bad_messages_get_errors_and_cost_nothing(self):
+    def test_bad_messages_get_errors_and_cost_nothing(self):
         for content, code in [
             (b"{", -32700),
             (b"[" * 100000, -32700),
@@ -142,7 +142,7 @@ class Http(ProjectTest):
         self.assertEqual(self.post([message("notifications/initialized")]).status, 202)
         self.assertEqual(list(json.load(self.post(batch, {"MCP-Protocol-Version": "2026-07-28"}))), ["jsonrpc", "error"])
 
-def test_guards(self):
+    def test_guards(self):
         self.serve("--no-token")
         for headers, more, status in [
             ({"Origin": f"http://localhost:{self.port}", "Host": "[::1]:9"}, {}, 200),

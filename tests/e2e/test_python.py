@@ -137,7 +137,7 @@ class Libraries(PythonTest):
             "err, k = driver.cuModuleGetFunction(module, b'fill')\ndriver.cuLaunchKernel(k, 4, 1, 1, 256, 1, 1, 0, s, args, 0)",
             "k = Program(CODE, code_type='c++').compile('cubin').get_kernel('fill')\n"
             "launch(stream, LaunchConfig(grid=4, block=256), k, x.data.ptr, N)",
-            "p = dict()\np['block_size_x'] = [128, 256]\ntune_kernel('fill', CODE, N, [x, N], p, restrictions=['block_size_x > 128'])",
+            "p = dict()\np['block_size_x'] = [128 * i for i in range(1, 9) if i != 3]\ntune_kernel('fill', CODE, N, [x, N], p, restrictions=['block_size_x > 128'])",
             "class Op:\n    def __init__(self):\n        self.k = cp.RawKernel(CODE, 'fill')\n"
             "    def run(self, x):\n        self.k((4,), (256,), (x, N))",
         ]:
@@ -150,8 +150,8 @@ class Libraries(PythonTest):
 
     def test_pythons_checks_bound_the_sizes(self):
         text = f"k = cp.RawKernel({FILL!r}, 'fill')\ndef run(x, rows):\n    CHECK\n    k((1, rows), (128,), (x, 128))\n"
-        self.assertIn("65535", json.dumps(self.report(text.replace("CHECK", "pass"))["kernels"]).replace(",", ""))
-        self.assertNotIn("65535", json.dumps(self.report(text.replace("CHECK", "assert rows <= 100"))["kernels"]).replace(",", ""))
+        self.assertIn("65535", json.dumps(self.report(text.replace("CHECK", "pass"))).replace(",", ""))
+        self.assertNotIn("65535", json.dumps(self.report(text.replace("CHECK", "assert rows <= 100"))).replace(",", ""))
 
     def test_load_inline_has_its_headers_and_flags(self):
         host = "void run(torch::Tensor x) { fill<<<4, BLOCK>>>(x.data_ptr<float>(), 1000); }"

@@ -35,7 +35,7 @@ class RulePages(ProjectTest):
                     self.assertIn(page.stem, self.output(*run, self.write("bad.cu", example(page, "Bad")), status=1))
                     self.output(*run, self.write("good.cu", example(page, "Good")))
                     continue
-flags = ["--compile"] if page.stem in NEEDS_COMPILER else ["--no-toolkit"]
+                flags = ["--compile"] if page.stem in NEEDS_COMPILER else ["--no-toolkit"]
                 bad = self.findings(self.write("bad.cu", example(page, "Bad")), *flags)
                 self.assertIn(page.stem, [finding["rule"] for finding in bad])
                 good = self.findings(self.write("good.cu", example(page, "Good")), *flags)

@@ -218,7 +218,9 @@ class Comparisons(TimeTest):
         self.assertIn("too close to tell", self.output("compare", "before", "after"))
 
     def test_doing_less_is_not_better(self):
-        self.assertEqual(self.compare(COPY, COPY.replace("65536", "16384"))[0], "changed")
+        before, after = self.write("before.cu", COPY), self.write("after.cu", COPY.replace("65536", "16384"))
+        answer = json.loads(self.output("compare", before, after, "--format", "json", status=1))
+        self.assertEqual((answer["verdict"], answer["kernels"][0]["covers_less"]), ("worse", True))
 
 
 class Tune(TimeTest):

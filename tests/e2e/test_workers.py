@@ -47,7 +47,7 @@ class Workers(ProjectTest):
             self.write(".warpsight.toml", f"limits.memory_bytes = {megabytes}_000_000")
             self.assertIn("limits.memory_bytes", self.check("a.cu")["files"][0]["failure"], megabytes)
 
-def test_a_file_runs_again_if_someone_else_killed_its_worker(self):
+    def test_a_file_runs_again_if_someone_else_killed_its_worker(self):
         process, worker = self.start_check()
         self.write("a.cu", ENDLESS.splitlines()[0])
         os.kill(worker, signal.SIGKILL)

@@ -154,7 +154,7 @@ test('the HTML report works alone in a browser', { skip: noBrowser }, async (t) 
   for (const link of new Set(await page.locator('a').evaluateAll((all) => all.map((a) => a.hash)))) {
     assert.equal(await page.locator(link).count(), 1, link);
   }
-  const banks = page.locator('figure:has-text("32 words queue in one bank")').first();
+  const banks = page.locator('figure:has-text("32 words queue in one bank") svg:visible').first();
   assert.deepEqual([await banks.locator('.lane').count(), await banks.locator('.queued').count()], [32, 31]);
   const ground = () => page.evaluate('getComputedStyle(document.body).backgroundColor');
   const light = await ground();

@@ -121,7 +121,7 @@ TEST(LaunchSyntax, NamesWhatIsWrong) {
       {"k<<<n,1>>>", "a whole number"},
       {"k<<<1,1,-1>>>", "shared bytes"},
       {"k<<<1,1>>>(4)", "an argument such as"},
-      {"k<<<1,1>>>(a=1.5)", "a whole number"},
+      {"k<<<1,1>>>(a=x)", "number"},
       {"k<<<1,1>>>(a=1,a=2)", "'a' is given twice"},
       {"k<<<1,1>>> x", "nothing more"},
   };

@@ -52,19 +52,22 @@ AccessReport strided_access(MemorySpace space, int bytes, int stride, LaneMask a
           .lanes = pattern};
 }
 
+constexpr int kLayouts = 2;  // for a roomy view and for a narrow one
+
 TEST(Pictures, DrawAsManySectorsAsAreCounted) {
   for (const int stride : {0, 4, 12, 30, 4096}) {
     const AccessReport access = strided_access(MemorySpace::Global, 4, stride, 0xFFFF0FFF);
     const std::string picture = draw_lanes(access);
-    EXPECT_EQ(occurrences(picture, "\"frame\""), access.cost) << stride;
-    EXPECT_EQ(occurrences(picture, "\"wire "), 28);
+    EXPECT_EQ(occurrences(picture, "\"frame\""), kLayouts * *access.cost) << stride;
+    EXPECT_EQ(occurrences(picture, "\"wire "), kLayouts * 28);
   }
 }
 
 TEST(Pictures, QueueOnlyTheWordsOfOnePhase) {
   const auto queued = [](int bytes, int stride) {
     return occurrences(draw_lanes(strided_access(MemorySpace::Shared, bytes, stride)),
-                       "\"queued\"");
+                       "\"queued\"") /
+           kLayouts;
   };
   EXPECT_EQ(queued(4, 0), 0);
   EXPECT_EQ(queued(4, 8), 16);
@@ -118,7 +121,7 @@ TEST(KernelHtml, KeepsEveryNameAsText) {
   const std::string html =
       render_kernel_html(report, 0, {.link = [&](auto&) -> const std::string& { return odd; }});
   EXPECT_THAT(html, HasSubstr(html_text(odd)));
-  EXPECT_EQ(occurrences(html, "measured 4 µs"), 1);
+  EXPECT_EQ(occurrences(html, "measured 4 µs"), kLayouts);
   for (const char* part : {"<x", "\"'", "style=", "nan,"}) EXPECT_THAT(html, Not(HasSubstr(part)));
 }
 

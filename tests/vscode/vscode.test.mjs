@@ -57,7 +57,7 @@ test("the extension in VS Code", { skip: whatIsMissing }, async (t) => {
   fs.writeFileSync(path.join(folder, "blend.cu"), blend);
   fs.writeFileSync(path.join(folder, "scale.cu"), scale);
   fs.writeFileSync(path.join(folder, "script.py"), script);
-fs.writeFileSync(path.join(folder, "run.csv"), profile);
+  fs.writeFileSync(path.join(folder, "run.csv"), profile);
   execFileSync(path.join(root, "editors/vscode/build"), [program, vsix]);
 
   await code.start(path.join(scratch, "home"), vsix, folder);
@@ -163,7 +163,7 @@ fs.writeFileSync(path.join(folder, "run.csv"), profile);
     await page.getByRole("tab", { name: "transpose.cu" }).click();
   });
 
-await step("applies a fix, and the panel follows", async () => {
+  await step("applies a fix, and the panel follows", async () => {
     await code.goTo(conflictLine, conflictColumn);
     await page.keyboard.press("Control+.");
     await code.see(".action-widget .monaco-list-row", /^Pad /);
@@ -174,11 +174,14 @@ await step("applies a fix, and the panel follows", async () => {
     await lens(/475 .s, 48% of GPU time before an edit/);
     await code.run("Warpsight: Compare Kernel with Its Saved Version");
     await toast(/transpose_tiled against its saved version: better.*Results: same/);
-    await page.getByRole("tab", { name: /Comparison/ }).waitFor();
+    await waitFor(async () => {
+      const counts = page.frames().map((frame) => frame.locator("strong", { hasText: "Results:" }).count().catch(() => 0));
+      return (await Promise.all(counts)).some(Boolean);
+    });
     await code.screenshot("comparison-dark");
     await code.run("Notifications: Clear All Notifications");
     await page.getByRole("tab", { name: "transpose.cu" }).click();
-await page.keyboard.press("Control+z");
+    await page.keyboard.press("Control+z");
     await squiggles(2);
     await code.run("View: Close Editors in Other Groups");
     await code.run("View: Toggle Primary Side Bar Visibility");
@@ -240,7 +243,7 @@ await page.keyboard.press("Control+z");
   await step("changes the target with a click", async () => {
     await (await code.see(".statusbar-item", "A100 (sm_80)")).click();
     await code.see(".quick-input-list .monaco-list-row:has(.codicon-check)", "Automatic");
-await code.pick("RTX 4090");
+    await code.pick("RTX 4090");
     await code.see(".statusbar-item", "RTX 4090 (sm_89)");
     await lens(/occupancy 66.7%/);
   });
@@ -252,7 +255,7 @@ await code.pick("RTX 4090");
     await waitFor(async () => (await page.locator(".codelens-decoration a", { hasText: "GPU time" }).count()) === 0);
   });
 
-await step("starts a dead server again, and says so", async () => {
+  await step("starts a dead server again, and says so", async () => {
     const [server] = code.processes(/bin\/warpsight\0lsp\0/).sort((a, b) => a - b);
     process.kill(server, "SIGKILL");
     await toast("stopped unexpectedly");

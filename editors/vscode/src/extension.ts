@@ -44,7 +44,7 @@ export function activate(context: vscode.ExtensionContext): void {
       if (place) await panel.showSource(vscode.Uri.parse(place.uri), place.range.start.line, place.range.start.character);
       if (kernel) await panel.follow(kernel);
     },
-"warpsight.import": reporting("import the profile", (clicked?: unknown, selected?: unknown) =>
+    "warpsight.import": reporting("import the profile", (clicked?: unknown, selected?: unknown) =>
       project.importProfiles(
         (Array.isArray(selected) ? selected : [clicked]).filter((item) => item instanceof vscode.Uri),
       ),

@@ -6,7 +6,7 @@ import {
   DidChangeConfigurationNotification,
   ErrorAction,
   ExecuteCommandRequest,
-LanguageClient,
+  LanguageClient,
   type LanguageClientOptions,
   MessageType,
   ShowMessageNotification,
@@ -80,7 +80,7 @@ export class Server implements vscode.Disposable {
     return (await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: parameters })) as Answer;
   }
 
-restart(): Promise<void> {
+  restart(): Promise<void> {
     this.deaths = [];
     return this.launch();
   }

@@ -346,7 +346,8 @@ class Checker::State {
   bool learn_staleness(const Unit& unit, const FileReport& report, const Run& run) {
     StaleKernels stale = find_stale(
         profiles_, report.kernels,
-        source_reader(run.unsaved, settings_.limits.source_bytes, request_.readable_roots));
+        source_reader(run.unsaved, settings_.limits.source_bytes, request_.readable_roots),
+        stale_[unit.file]);
     return std::exchange(stale_[unit.file], stale) != stale;
   }
 

@@ -105,6 +105,8 @@ DocumentReport DocumentChecker::check(JobRunner& runner, const Input& input) {
     *report = std::move(*sound);
   }
   result.report = std::move(*report);
+  // The lines of the last good settings are not those of the file.
+  if (std::ranges::count(problems_, settings_.file, &Error::file) > 0) return result;
   for (const std::string& message : result.report.usage_errors)
     result.problems.push_back(placed_in_settings(message, settings_));
   return result;
