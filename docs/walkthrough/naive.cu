@@ -1,0 +1,18 @@
+// Multiplies two n-by-n matrices, with one thread for each element.
+
+#include <cassert>
+
+#define TILE 32
+
+__global__ void multiply(float* c, const float* a, const float* b, int n) {
+  const int row = blockIdx.x * TILE + threadIdx.x;
+  const int col = blockIdx.y * TILE + threadIdx.y;
+  float sum = 0;
+  for (int k = 0; k < n; ++k) sum += a[row * n + k] * b[k * n + col];
+  c[row * n + col] = sum;
+}
+
+void launch(float* c, const float* a, const float* b, int n) {
+  assert(n % TILE == 0 && n <= 16384);
+  multiply<<<dim3(n / TILE, n / TILE), dim3(TILE, TILE)>>>(c, a, b, n);
+}
