@@ -44,7 +44,7 @@ runs:
       uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/warpsight-program
-        key: warpsight-${{ steps.source.outputs.digest }}
+        key: warpsight-${{ runner.arch }}-${{ steps.source.outputs.digest }}
     - if: inputs.program == '' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: docker build --target program --output "$RUNNER_TEMP/warpsight-program" "$GITHUB_ACTION_PATH"
@@ -53,7 +53,7 @@ runs:
       uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/warpsight-program
-        key: warpsight-${{ steps.source.outputs.digest }}
+        key: warpsight-${{ runner.arch }}-${{ steps.source.outputs.digest }}
     - id: check
       shell: bash
       env:

@@ -1,6 +1,6 @@
 # Third-party libraries, all as static archives so that the program is one file.
 set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost 1.81 REQUIRED COMPONENTS json)
+find_package(Boost 1.81 REQUIRED COMPONENTS context json url)
 find_package(Threads REQUIRED)
 
 set(LLVM_ROOT /usr/lib/llvm-22 CACHE PATH "Where LLVM and Clang 22 are installed")

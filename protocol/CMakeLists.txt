@@ -1,1 +1,1 @@
-warpsight_folder(DEPENDS Boost::json)
+warpsight_folder(DEPENDS Boost::json PRIVATE Boost::url)

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/BLAKE3.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,7 +22,7 @@ namespace warpsight {
 namespace {
 
 // Each has an equal share of the size limit, so that making room lists only one of them.
-constexpr int kDrawers = 16;
+constexpr int kSubfolders = 16;
 
 std::string entry_path(const std::string& folder, const std::string& key) {
   const std::string name = fingerprint(key);
@@ -33,12 +35,12 @@ std::string_view take_field(std::string_view& text) {
   return field;
 }
 
-void shrink(const std::string& drawer, int64_t most_bytes) {
-  const auto names = files::list(drawer);
+void shrink(const std::string& subfolder, int64_t most_bytes) {
+  const auto names = files::list(subfolder);
   if (!names) return;
   std::vector<std::tuple<time_t, long, int64_t, std::string>> entries;
   for (const std::string& name : *names) {
-    std::string path = files::absolute(name, drawer);
+    std::string path = files::absolute(name, subfolder);
     struct stat status = {};
     if (lstat(path.c_str(), &status) != 0) continue;
     entries.emplace_back(status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_size,
@@ -54,7 +56,8 @@ void shrink(const std::string& drawer, int64_t most_bytes) {
 }  // namespace
 
 std::string fingerprint(std::string_view bytes) {
-  return fmt::format("{:016x}-{}", std::hash<std::string_view>()(bytes), bytes.size());
+  constexpr size_t kDigestBytes = 16;
+  return llvm::toHex(llvm::BLAKE3::hash<kDigestBytes>(llvm::arrayRefFromStringRef(bytes)), true);
 }
 
 std::string cache_folder() {
@@ -68,7 +71,7 @@ std::string cache_folder() {
 std::optional<std::string> Cache::load(const std::string& key, const StampOf& stamp_of) const {
   if (folder.empty()) return std::nullopt;
   const std::string path = entry_path(folder, key);
-  const auto text = files::read(path, most_bytes / kDrawers);
+  const auto text = files::read(path, most_bytes / kSubfolders);
   if (!text) return std::nullopt;
   std::string_view rest = *text;
   const std::string_view checksum = take_field(rest);
@@ -87,10 +90,10 @@ void Cache::store(const std::string& key, const Stamps& stamps, std::string_view
   for (const auto& [file, stamp] : stamps) (((body += file) += '\0') += stamp) += '\0';
   (body += '\0') += value;
   const std::string checksum = fingerprint(body) + '\0';
-  const int64_t room = most_bytes / kDrawers - std::ssize(checksum) - std::ssize(body);
+  const int64_t room = most_bytes / kSubfolders - std::ssize(checksum) - std::ssize(body);
 
   const std::string path = entry_path(folder, key);
-  shrink(files::parent(path), room < 0 ? most_bytes / kDrawers : room);
+  shrink(files::parent(path), room < 0 ? most_bytes / kSubfolders : room);
   if (room < 0) return;
   std::error_code ignored;
   // Entries quote the user's code.

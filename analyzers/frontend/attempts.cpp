@@ -3,9 +3,9 @@
 #include <clang/AST/Attr.h>
 #include <clang/Basic/SourceManager.h>
 #include <fmt/core.h>
-#include <llvm/Support/Regex.h>
 
 #include "analyzers/frontend/declarations.h"
+#include "analyzers/frontend/error_causes.h"
 #include "analyzers/frontend/instantiations.h"
 #include "analyzers/frontend/reach.h"
 #include "analyzers/frontend/repairs.h"
@@ -54,19 +54,6 @@ Attempt parse_and_repair(const UnitInput& input, ParseSettings settings) {
   }
 }
 
-// Whether an error's message, or the line that it is on, matches.
-bool errors_mention(const Parse& parse, const char* pattern) {
-  const llvm::Regex words(pattern);
-  return llvm::any_of(llvm::ArrayRef(parse.errors).take_front(200), [&](const CompileError& error) {
-    if (words.match(error.message)) return true;
-    if (error.location.isInvalid()) return false;
-    const auto [file, offset] = parse.sources().getDecomposedLoc(error.location);
-    const llvm::StringRef text = parse.sources().getBufferData(file);
-    return words.match(
-        text.slice(text.take_front(offset).rfind('\n') + 1, text.find('\n', offset)));
-  });
-}
-
 bool has_toolkit(const Job& job) {
   return !toolkit_folders(job.toolkit).empty() && !standard_folders().cxx.empty();
 }
@@ -111,13 +98,7 @@ bool toolkit_may_help(const UnitInput& input, const Parse& parse) {
         }))
       return true;
   }
-  const llvm::Regex cuda_name(
-      "'(::)?(__|cu[A-Zbdrf]|CU|nv|NV|thrust|cooperative_groups|atomic|tex|surf|make_|h[a-z0-9]+'"
-      ")");
-  return llvm::any_of(parse.errors, [&](const CompileError& error) {
-    return cuda_name.match(error.message) ||
-           (error.location.isValid() && !parse.is_users(error.location));
-  });
+  return may_lack_toolkit(parse);
 }
 
 }  // namespace
@@ -156,12 +137,8 @@ OrGap<std::unique_ptr<Parse>> best_parse(const UnitInput& input, const Target& g
     least = count;
     best = std::move(other);
   };
-  if (errors_mention(*best, "(in namespace|identifier) 'std'"))
-    attempt(&ParseSettings::standard_library);
-  if (job.options.standard.empty() &&
-      errors_mention(*best,
-                     "(^|[^_a-zA-Z])(concept|requires|consteval|constinit|std::span|std::bit_|std::"
-                     "ranges|remove_cvref|not allowed in function prototype)")) {
+  if (lacks_standard_library(*best)) attempt(&ParseSettings::standard_library);
+  if (job.options.standard.empty() && lacks_cxx20(*best)) {
     attempt(&ParseSettings::cxx20);
   }
   if (has_toolkit(job)) {

@@ -1,8 +1,8 @@
 // The command line that makes Clang read a file as nvcc would.
 #include <fmt/core.h>
 
-#include "analyzers/compile/machine.h"
 #include "analyzers/frontend/files.h"
+#include "analyzers/frontend/language_flags.h"
 #include "analyzers/frontend/parse.h"
 #include "analyzers/frontend/system_folders.h"
 
@@ -24,6 +24,16 @@ void add_compiler_macros(const Job& job, const ParseSettings& settings,
   // Clang has no `f` targets, so those are parsed as `a` targets without this macro.
   flags.push_back(settings.suffix == 'a' ? fmt::format("-D__CUDA_ARCH_SPECIFIC__={}0", settings.sm)
                                          : fmt::format("-U__CUDA_ARCH_FEAT_SM{}_ALL", settings.sm));
+}
+
+// It was made for one target, and holds that target's macros in place of those that Clang would
+// define now. Nothing else in it depends on the target, so Clang is told not to compare them.
+void add_precompiled_prelude(const ParseSettings& settings, bool cxx20,
+                             std::vector<std::string>& flags) {
+  flags.insert(flags.end(), {"-include-pch", precompiled_prelude(cxx20), "-fno-validate-pch",
+                             fmt::format("-D__CUDA_ARCH__={}0", settings.sm)});
+  if (settings.suffix == 'a')
+    flags.push_back(fmt::format("-D__CUDA_ARCH_FEAT_SM{}_ALL", settings.sm));
 }
 
 void add_include_flags(const Job& job, JobFiles& files, const ParseSettings& settings,
@@ -64,28 +74,14 @@ void add_include_flags(const Job& job, JobFiles& files, const ParseSettings& set
 
 std::vector<std::string> clang_flags(const Job& job, JobFiles& files,
                                      const ParseSettings& settings) {
-  const std::string device = "nvptx64-nvidia-cuda";
-  const std::string host = kProcessor + "-unknown-linux-gnu";
-  std::vector<std::string> flags{"-triple", settings.host_pass ? host : device, "-aux-triple",
-                                 settings.host_pass ? device : host};
-  if (!settings.host_pass) {
-    flags.insert(flags.end(), {"-fcuda-is-device", "-target-cpu",
-                               fmt::format("sm_{}{}", settings.sm, settings.suffix == 0 ? "" : "a"),
-                               "-target-feature",
-                               settings.sm == 88 || settings.sm == 110 ? "+ptx90" : "+ptx88"});
-  }
   // Our headers need C++17, which accepts nearly all that older standards do.
   const bool cxx20 = settings.cxx20 || job.options.standard.find("++2") != std::string::npos;
+  std::vector<std::string> flags =
+      language_flags(cxx20, settings.host_pass ? 0 : settings.sm, settings.suffix != 0);
+  if (!settings.host_pass && !settings.toolkit_headers)
+    add_precompiled_prelude(settings, cxx20, flags);
   flags.insert(flags.end(),
-               {cxx20 ? "-std=gnu++20" : "-std=gnu++17", "-target-sdk-version=12.9",
-                "-fgnuc-version=4.2.1", "-fcxx-exceptions", "-fexceptions", "-fdeclspec",
-                "-fcuda-allow-variadic-functions", "-fgpu-rdc", "-nostdsysteminc", "-nobuiltininc",
-                "-ferror-limit", "0", "-Wno-everything", "-fno-spell-checking",
-                // As for -O3, since lower levels mark loops as not to be unrolled.
-                "-O3", "-ffp-contract=fast", "-debug-info-kind=line-tables-only",
-                "-fdebug-compilation-dir=/", "-D_GNU_SOURCE", "-D__CUDACC__", "-D__NVCC__",
-                "-U_FORTIFY_SOURCE", "-D__NO_INLINE__",
-                // GCC's, for which Clang would search all its own attributes for a misspelling.
+               {// GCC's, for which Clang would search all its own attributes for a misspelling.
                 "-D__externally_visible__=", "-D__WS_BAD_ASM(...)=(\"invalid_asm;\")",
                 fmt::format("-D{0}=__attribute__((annotate(\"{0}\")))", kSharedMarker)});
   add_compiler_macros(job, settings, flags);

@@ -13,7 +13,7 @@ constexpr size_t kMostScalars = 512;
 
 void collect_functions(const Parse& parse, const clang::DeclContext* scope,
                        std::vector<const clang::FunctionDecl*>& found) {
-  for (const clang::Decl* declaration : scope->decls()) {
+  for (const clang::Decl* declaration : scope->noload_decls()) {
     if (declaration->isImplicit() || !parse.is_users(declaration->getLocation())) continue;
     if (const auto* pattern = dyn_cast<clang::ClassTemplateDecl>(declaration)) {
       declaration = pattern->getTemplatedDecl();

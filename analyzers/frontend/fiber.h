@@ -2,8 +2,7 @@
 // fork().
 #pragma once
 
-#include <ucontext.h>
-
+#include <boost/context/fiber.hpp>
 #include <cstddef>
 #include <functional>
 
@@ -14,23 +13,18 @@ inline constexpr size_t kStackBytes = size_t{256} << 20;
 
 class Fiber {
  public:
-  // `body` does not throw. Nothing unwinds it, so let it finish before the fiber is destroyed.
+  // `body` does not throw. Clang's frames cannot be unwound, so let it finish before the fiber is
+  // destroyed.
   explicit Fiber(std::function<void()> body);
   Fiber(const Fiber&) = delete;
-  ~Fiber();
 
-  void resume();  // returns when the body pauses or has finished
-  void pause();   // from within the body
-  bool finished() const { return finished_; }
+  void resume() { own_ = std::move(own_).resume(); }       // until the body pauses or has finished
+  void pause() { caller_ = std::move(caller_).resume(); }  // from within the body
+  bool finished() const { return !own_; }
 
  private:
-  static void start();
-
-  std::function<void()> body_;
-  void* stack_;
-  ucontext_t own_{};
-  ucontext_t caller_{};
-  bool finished_ = false;
+  boost::context::fiber own_;
+  boost::context::fiber caller_;
 };
 
 }  // namespace warpsight

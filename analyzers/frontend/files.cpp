@@ -1,45 +1,31 @@
 #include "analyzers/frontend/files.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 #include "analyzers/compile/files.h"
-#include "analyzers/model/embedded.h"
+
+// The build makes these with cmake/precompile_prelude.cpp.
+#define WARPSIGHT_INCLUDE_BYTES(name)                                                   \
+  asm(".pushsection .rodata\n.balign 16\n" #name ":\n.incbin \"" #name ".pch\"\n" #name \
+      "_end:\n.popsection")
+WARPSIGHT_INCLUDE_BYTES(prelude17);
+WARPSIGHT_INCLUDE_BYTES(prelude20);
+extern "C" const char prelude17[], prelude17_end[], prelude20[], prelude20_end[];
 
 namespace warpsight {
-
-std::span<const EmbeddedFile> our_headers();
-std::span<const EmbeddedFile> clang_headers();
-
 namespace {
 
 namespace vfs = llvm::vfs;
 
-void add_aliases(vfs::InMemoryFileSystem& files, llvm::StringRef list) {
-  for (const llvm::StringRef line : llvm::split(list, '\n')) {
-    const auto [alias, target] = line.split('#').first.split("->");
-    if (target.empty()) continue;
-    const std::string text = target.trim() == "-"
-                                 ? ""
-                                 : "#include \"" + kOurHeaders + "/" + target.trim().str() + "\"\n";
-    files.addFile(kOurHeaders + "/" + alias.trim(), 0, llvm::MemoryBuffer::getMemBufferCopy(text));
-  }
-}
-
-llvm::IntrusiveRefCntPtr<vfs::FileSystem> embedded_files() {
-  auto files = llvm::makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
-  for (const auto& [root, list] :
-       {std::pair(kOurHeaders, our_headers()), std::pair(kClangHeaders, clang_headers())}) {
-    for (const EmbeddedFile& file : list) {
-      if (file.name == "aliases.txt") add_aliases(*files, file.text);
-      files->addFile(root + "/" + std::string(file.name), 0,
-                     llvm::MemoryBuffer::getMemBuffer(file.text));
-    }
-  }
-  return files;
-}
-
 vfs::FileSystem& embedded() {
-  static const auto files = embedded_files();
+  static const auto files = [] {
+    auto all = embedded_files();
+    const auto add = [&](bool cxx20, std::string_view bytes) {
+      all->addFile(precompiled_prelude(cxx20), 0,
+                   llvm::MemoryBuffer::getMemBuffer(bytes, "", false));
+    };
+    add(false, {&prelude17[0], &prelude17_end[0]});
+    add(true, {&prelude20[0], &prelude20_end[0]});
+    return all;
+  }();
   return *files;
 }
 
@@ -66,6 +52,10 @@ class OpenFile : public vfs::File {
 };
 
 }  // namespace
+
+std::string precompiled_prelude(bool cxx20) {
+  return std::string(kEmbeddedRoot) + (cxx20 ? "/prelude20.pch" : "/prelude17.pch");
+}
 
 ParseFiles::ParseFiles(JobFiles& files, const Texts& texts)
     : ProxyFileSystem(vfs::getRealFileSystem()), files_(&files), texts_(&texts) {}

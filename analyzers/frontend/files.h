@@ -5,13 +5,12 @@
 
 #include <set>
 
+#include "analyzers/frontend/embedded_files.h"
 #include "analyzers/frontend/job_files.h"
 
 namespace warpsight {
 
-inline constexpr std::string_view kEmbeddedRoot = "/__warpsight__";
-inline const std::string kOurHeaders = std::string(kEmbeddedRoot) + "/headers";
-inline const std::string kClangHeaders = std::string(kEmbeddedRoot) + "/clang";
+std::string precompiled_prelude(bool cxx20);  // its path among the embedded files
 
 class ParseFiles : public llvm::vfs::ProxyFileSystem {
  public:

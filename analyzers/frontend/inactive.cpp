@@ -167,8 +167,11 @@ Words active_code(const Parse& parse, const Conditional& conditional) {
 class Bodies {
  public:
   Bodies(const Parse& parse, const Reach& reach) : parse_(parse) {
+    llvm::DenseSet<clang::SourceLocation> seen;  // a template's instantiations share their text
     for (const clang::FunctionDecl* function : reach.functions) {
-      if (!parse.is_users(function->getLocation()) || !function->getBody()) continue;
+      if (!parse.is_users(function->getLocation()) || !function->getBody() ||
+          !seen.insert(function->getLocation()).second)
+        continue;
       const clang::SourceRange range =
           parse.sources().getExpansionRange(function->getBody()->getSourceRange()).getAsRange();
       if (range.isValid() && parse.sources().isWrittenInSameFile(range.getBegin(), range.getEnd()))
@@ -188,7 +191,9 @@ class Bodies {
                  (!must_be_idle || is_idle(active_code(parse_, conditional)));
         }
         if (!whole.fullyContains(body) || !function->getIdentifier()) continue;
-        if (!is_idle(tokens_of(parse_, body).code)) continue;
+        if (!text_of(parse_, arm).contains(function->getName()) ||
+            !is_idle(tokens_of(parse_, body).code))
+          continue;
         if (redefines(tokens_of(parse_, arm).code, function->getName())) return true;
       }
       return text_of(parse_, arm).contains("define") && miss_macro(tokens_of(parse_, arm));
@@ -217,7 +222,8 @@ class Bodies {
         spellings.push_back(preprocessor.getSpelling(token));
       const auto start = active->isFunctionLike() ? std::ranges::find(line, ")") : line.begin() + 2;
       const auto uses = [&](const auto& body) {
-        return llvm::is_contained(tokens_of(parse_, body.second).code, line[1]);
+        return text_of(parse_, body.second).contains(line[1]) &&
+               llvm::is_contained(tokens_of(parse_, body.second).code, line[1]);
       };
       return is_idle({spellings.begin(), spellings.end()}) && has_work({start, line.end()}) &&
              !line[2].starts_with("__attribute") && llvm::any_of(bodies_, uses);

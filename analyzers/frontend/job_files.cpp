@@ -54,7 +54,7 @@ std::vector<Gap> JobFiles::refusals() const {
 }
 
 std::pair<uint64_t, uint64_t> JobFiles::made_up_identity(const std::string& path) {
-  return {~uint64_t{1}, std::hash<std::string>()(path)};
+  return {~uint64_t{1}, std::stoull(fingerprint(path).substr(0, 16), nullptr, 16)};
 }
 
 JobFiles::Entry JobFiles::examine_text(std::string text,

@@ -110,6 +110,45 @@ bool is_dialect(unsigned id) {
          id == clang::diag::err_pragma_loop_precedes_nonloop;
 }
 
+std::vector<std::string> names_in(const clang::Diagnostic& diagnostic) {
+  using Engine = clang::DiagnosticsEngine;
+  std::vector<std::string> names;
+  for (unsigned i = 0; i < diagnostic.getNumArgs(); ++i) {
+    const clang::NamedDecl* named = nullptr;
+    // Clang keeps these arguments as integers.
+    // NOLINTBEGIN(performance-no-int-to-ptr)
+    switch (diagnostic.getArgKind(i)) {
+      case Engine::ak_std_string: names.push_back(diagnostic.getArgStdStr(i)); break;
+      case Engine::ak_identifierinfo:
+        if (const auto* name = diagnostic.getArgIdentifier(i))
+          names.push_back(name->getName().str());
+        break;
+      case Engine::ak_declarationname:
+        names.push_back(
+            clang::DeclarationName::getFromOpaqueInteger(diagnostic.getRawArg(i)).getAsString());
+        break;
+      case Engine::ak_nameddecl:
+        named = reinterpret_cast<const clang::NamedDecl*>(diagnostic.getRawArg(i));
+        break;
+      case Engine::ak_declcontext:
+        named = dyn_cast_if_present<clang::NamedDecl>(
+            reinterpret_cast<const clang::DeclContext*>(diagnostic.getRawArg(i)));
+        break;
+      case Engine::ak_qualtype: {
+        const auto type =
+            clang::QualType::getFromOpaquePtr(reinterpret_cast<void*>(diagnostic.getRawArg(i)));
+        if (const auto* name = type.isNull() ? nullptr : type.getBaseTypeIdentifier())
+          names.push_back(name->getName().str());
+        break;
+      }
+      default: break;
+    }
+    // NOLINTEND(performance-no-int-to-ptr)
+    if (named) names.push_back(named->getQualifiedNameAsString());
+  }
+  return names;
+}
+
 }  // namespace
 
 class Parse::ErrorCollector : public clang::DiagnosticConsumer {
@@ -128,10 +167,13 @@ class Parse::ErrorCollector : public clang::DiagnosticConsumer {
         return;
       }
     }
+    CompileError& error = parse_.errors.emplace_back(
+        CompileError{location, diagnostic.getID(), "", parse_.instantiating_});
+    if (parse_.errors.size() > kMostErrors) return;
     llvm::SmallString<128> message;
-    if (parse_.errors.size() < kMostErrors) diagnostic.FormatDiagnostic(message);
-    parse_.errors.push_back(
-        {location, diagnostic.getID(), message.str().str(), parse_.instantiating_});
+    diagnostic.FormatDiagnostic(message);
+    error.message = message.str();
+    error.names = names_in(diagnostic);
   }
 
  private:

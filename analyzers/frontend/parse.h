@@ -23,6 +23,7 @@ struct CompileError {
   unsigned id = 0;
   std::string message;
   const clang::FunctionDecl* instantiating = nullptr;
+  std::vector<std::string> names;  // of what it is about, such as the one that is not declared
 };
 
 // An #if in a user's file, of which the preprocessor skipped some arm.

@@ -29,7 +29,7 @@ std::string normal_path(llvm::StringRef path) {
 }
 
 bool Parse::is_users(clang::SourceLocation location) const {
-  if (location.isInvalid()) return false;
+  if (location.isInvalid() || sources().isLoadedSourceLocation(location)) return false;
   const clang::SourceLocation in_file = sources().getExpansionLoc(location);
   return !sources().isInSystemHeader(in_file) &&
          sources().getFileEntryRefForID(sources().getFileID(in_file));

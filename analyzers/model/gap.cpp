@@ -45,7 +45,7 @@ const GapKindInfo& info_of(GapKind kind) {
       {GapKind::StepLimit, {Partial, kCode, "evaluation ran out of steps", kRaise}},
       {GapKind::InactiveCode, {Analyzed, kCode, "work is under an inactive #if", kSelect}},
       {GapKind::Stub,
-       {Analyzed, kCode, "a library's code was replaced by a stand-in",
+       {Analyzed, kCode, "a library's code was replaced by a stub",
         "install the CUDA toolkit, or set CUDA_HOME, so that the real headers are read"}},
       {GapKind::Synchronization,
        {Analyzed, {Races, Results}, "synchronisation is not modelled", kRacecheck}},

@@ -37,7 +37,8 @@ struct Symbol {
   bool is_input = false;     // a caller is free to choose it, as it is not a call's result
   // Where it stands for a size that the source fixes, so that a smaller one can be run: that size.
   std::optional<uint64_t> written_as;
-  bool is_local = false;  // and the size is a function's own, which no kernel can have built in
+  bool is_local = false;     // and the size is a function's own, which no kernel can have built in
+  bool is_constant = false;  // unless, as a constant, it was given to the kernel's template
 };
 
 class Terms {

@@ -5,6 +5,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include "analyzers/lexer/tokens.h"
+
 namespace warpsight {
 namespace {
 
@@ -19,43 +21,6 @@ constexpr bool is_word_char(char c) {
 
 bool is_any(std::string_view token, std::initializer_list<std::string_view> tokens) {
   return std::ranges::find(tokens, token) != tokens.end();
-}
-
-// Words, literals, single marks and line ends; empty for space and comments.
-std::string_view take_token(std::string_view& text) {
-  const auto take = [&](size_t length) {
-    const std::string_view token = text.substr(0, length);
-    text.remove_prefix(token.size());
-    return token;
-  };
-  const auto skip = [&](size_t length) { return take(length).substr(0, 0); };
-  const char first = text.front();
-  if (text.starts_with("//")) return skip(text.find_first_of("\r\n"));
-  if (text.starts_with("/*")) return skip(std::min(text.find("*/", 2), text.size()) + 2);
-  if (text.starts_with("\\\r\n")) return skip(3);
-  if (text.starts_with("\\\n")) return skip(2);
-  if (first == ' ' || first == '\t' || static_cast<signed char>(first) < 0) return skip(1);
-  if (is_word_char(first)) return take(std::ranges::find_if_not(text, is_word_char) - text.begin());
-  size_t end = 1;
-  if (first == '"' || first == '\'') {
-    while (end < text.size() && text[end] != first && text[end] != '\n') {
-      end += text[end] == '\\' ? 2 : 1;
-    }
-    end = end < text.size() && text[end] == first ? end + 1 : 1;  // 1'000 is no literal
-  }
-  return take(end);
-}
-
-bool is_line_end(std::string_view token) { return token == "\n" || token == "\r"; }
-
-Tokens take_directive(std::string_view& text) {
-  Tokens tokens = {"#"};
-  while (!text.empty()) {
-    const std::string_view token = take_token(text);
-    if (is_line_end(token)) break;
-    if (!token.empty()) tokens.push_back(token);
-  }
-  return tokens;
 }
 
 // The names that a declaration may introduce. Too many do little harm.
@@ -110,11 +75,12 @@ Declarations::Declarations(std::span<const std::string_view> files) {
 void Declarations::add_file(std::string_view text) {
   Tokens open;
   int depth = 0;
-  while (!text.empty()) {
-    const std::string_view token = take_token(text);
-    if (token.empty() || is_line_end(token)) continue;
-    if (token == "#") {
-      Tokens directive = take_directive(text);
+  const std::vector<SourceToken> all = tokens_of(text);
+  for (size_t next = 0; next < all.size();) {
+    const std::string_view token = all[next].text;
+    if (all[next++].starts_directive()) {
+      Tokens directive{token};
+      while (next < all.size() && !all[next].starts_line) directive.push_back(all[next++].text);
       if (depth > 0) open.insert(open.end(), directive.begin(), directive.end());
       add(std::move(directive));
       continue;

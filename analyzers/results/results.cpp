@@ -20,15 +20,16 @@ using Sizes = std::vector<uint64_t>;
 struct Budget {
   double growth;  // what the largest problem aims at
   double trial;   // what a further problem may take
+  double bytes;   // of the largest problem's largest buffer, since filling one takes no steps
 };
-constexpr Budget kThorough{6e6, 30e6};
-constexpr Budget kQuick{0.2e6, 1e6};
+constexpr Budget kThorough{6e6, 30e6, 4 << 20};
+constexpr Budget kQuick{0.2e6, 1e6, 64 << 10};
 
 constexpr uint64_t kLargestUnit = 1 << 16;
 constexpr uint64_t kLargestCube = 256;  // past it, the last of three sizes stays at half as much
 // Where a program ties its sizes together, a larger problem is sought under freer launches.
 constexpr double kMostTiedWork = 1 << 27;
-constexpr double kMostGrownBytes = 4 << 20;
+constexpr double kSpareBytes = 4;  // times the budget, for a problem that is chosen otherwise
 constexpr double kNarrowScale = 1.0 / 512;  // shows the epsilons that guard divisions
 constexpr double kWideScale = 8;  // reaches the clamps and thresholds of activation functions
 
@@ -87,6 +88,12 @@ class Examination {
     return known_work_ == 0 ? 0 : known_steps_ * std::pow(work / known_work_, power_);
   }
 
+  // With three sizes or more, a buffer seldom grows with more than two of every three.
+  double expected_bytes(double work) const {
+    const double power = std::min(power_, 2.0) * (count_ >= 3 ? 2.0 / 3 : 1);
+    return known_work_ == 0 ? 0 : known_bytes_ * std::pow(work / known_work_, power);
+  }
+
   // Nothing if there is no such problem, or if it has been run or would take more than `most`.
   std::optional<Trial> attempt(const Sizes& sizes, uint64_t unit, double most, int flags = 0) {
     const std::optional<Problem> problem = pairing_.problem(sizes, unit, flags);
@@ -101,7 +108,10 @@ class Examination {
                   sides_[0]->kernel.program.static_shared_bytes ==
                       sides_[1]->kernel.program.static_shared_bytes;
     const std::string key = label_ + problem->sides[0].text + problem->sides[1].text;
-    if (expected_steps(problem->work) > most || !tried_.insert(key).second) return std::nullopt;
+    const bool too_large = !agreed_.tested.empty() && problem->work > known_work_ &&
+                           expected_bytes(problem->work) > kSpareBytes * budget_.bytes;
+    if (too_large || expected_steps(problem->work) > most || !tried_.insert(key).second)
+      return std::nullopt;
     const int64_t steps = options_.quick ? std::min(options_.limits.run_steps,
                                                     static_cast<int64_t>(8 * budget_.trial))
                                          : options_.limits.run_steps;
@@ -188,11 +198,8 @@ class Examination {
     };
     const auto is_affordable = [&](uint64_t by) {
       const std::optional<Problem> problem = pairing_.problem(scaled(by), unit, 0);
-      const double growth = problem ? std::pow(problem->work / known_work_,
-                                               std::min(power_, 2.0) * (count_ >= 3 ? 2.0 / 3 : 1))
-                                    : 0;
       return problem && expected_steps(problem->work) <= budget_.growth &&
-             known_bytes_ * growth <= kMostGrownBytes;
+             expected_bytes(problem->work) <= budget_.bytes;
     };
     // The second run tells how the work grows with the sizes.
     further(scaled(unit), unit, false);

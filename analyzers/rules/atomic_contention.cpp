@@ -6,8 +6,10 @@
 namespace warpsight {
 namespace {
 
-constexpr double kContendedLanes = 8;     // at one address, on average
-constexpr double kManyUpdates = 1 << 12;  // over the launch
+// At one address, on average. They take turns, and a queue shorter than this hides in the latency.
+constexpr double kContendedLanes = 8;
+// Over the launch. Fewer take about as long as launching does, even one after another.
+constexpr double kManyUpdates = 1 << 12;
 
 }  // namespace
 

@@ -9,9 +9,19 @@
 namespace warpsight {
 namespace {
 
+// Ratios of wavefronts to the fewest possible. Each lies a little below the conflict that it is
+// named after, since requests at the edge of a tile lower the average.
+constexpr double kSlightConflict = 1.4;  // every other request is two-way
+constexpr double kTwoWayConflict = 1.9;
+constexpr double kEightWayConflict = 7.5;  // always worth a warning
+// Shares of the kernel's wavefronts that are wasted.
+constexpr double kNegligibleShare = 0.01;
+constexpr double kNotableShare = 0.15;  // a mild conflict shows in the time only from about here
+
 std::optional<Severity> judge(const Waste& waste) {
-  if (waste.ratio() < 1.4 || waste.share < 0.01) return {};
-  const bool costly = waste.ratio() >= 7.5 || (waste.ratio() >= 1.9 && waste.share >= 0.15);
+  if (waste.ratio() < kSlightConflict || waste.share < kNegligibleShare) return {};
+  const bool costly = waste.ratio() >= kEightWayConflict ||
+                      (waste.ratio() >= kTwoWayConflict && waste.share >= kNotableShare);
   return costly ? Severity::Warning : Severity::Hint;
 }
 

@@ -13,6 +13,13 @@ namespace {
 // One modular product, or a 256-bit addition twice over. Division by a magic number takes fewer.
 constexpr int kLeastLimbOperations = 8;
 
+// The most points that each weakness takes off. Probes that go to DRAM cost the most.
+constexpr double kPointsForMisses = 40;
+constexpr double kPointsForProbes = 30;
+constexpr double kPointsForLocalLimbs = 30;
+constexpr double kPointsADoubling = 10;  // of the probes in a step
+constexpr double kLimbBytes = 8;         // each limb in local memory takes a point
+
 // The allocation, among the kernel's arguments, that the table's accesses lead into.
 std::optional<int64_t> table_bytes(const KernelFacts& kernel, const MemoryAccess& access) {
   if (access.object != kNone) return kernel.program.objects[access.object].bytes;
@@ -80,21 +87,22 @@ void advise(BsgsReport& report, const KernelFacts& kernel) {
   } else if (*report.table_bytes > report.l2_bytes) {
     const double misses =
         1 - static_cast<double>(report.l2_bytes) / static_cast<double>(*report.table_bytes);
-    score -= 40 * misses;
+    score -= kPointsForMisses * misses;
     report.advice.push_back(fmt::format(
         "the table of {} exceeds the {} of L2, so about {:.0f}% of its accesses go to "
         "DRAM; put a filter that fits in L2 in front of it",
         format_bytes(*report.table_bytes), format_bytes(report.l2_bytes), 100 * misses));
   }
   if (report.probes_per_step >= 2) {
-    score -= std::min(30.0, 10 * std::log2(*report.probes_per_step));
+    score -= std::min(kPointsForProbes, kPointsADoubling * std::log2(*report.probes_per_step));
     report.advice.push_back(fmt::format(
         "a step makes up to {} accesses to the table, each to a sector of its own; keep "
         "a key's bits or slots in one 32-byte block",
         format_number(*report.probes_per_step)));
   }
   if (report.local_limb_bytes > 0) {
-    score -= std::min(30.0, static_cast<double>(report.local_limb_bytes) / 8);
+    score -=
+        std::min(kPointsForLocalLimbs, static_cast<double>(report.local_limb_bytes) / kLimbBytes);
     report.advice.push_back(fmt::format(
         "{} of private arrays a thread are in local memory; unroll the loops over limbs "
         "so that they stay in registers",

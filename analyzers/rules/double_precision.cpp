@@ -9,7 +9,9 @@
 namespace warpsight {
 namespace {
 
-constexpr double kNotableShare = 0.1;  // of the kernel's floating-point instructions
+// Of the kernel's floating-point instructions. On most GPUs FP64 runs at a 32nd of the rate or
+// less, so a tenth of them take most of the time.
+constexpr double kNotableShare = 0.1;
 
 bool within(const SourceRange& inner, const SourceRange& outer) {
   return inner.file == outer.file &&

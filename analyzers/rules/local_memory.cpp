@@ -8,6 +8,10 @@ namespace {
 
 constexpr int64_t kAlwaysInRegisters = 16;  // bytes: a few selects cost less than memory
 
+// Rarer accesses than this share of the kernel's work would not show in its time.
+constexpr double kNotableShare = 0.01;
+constexpr size_t kMostRelated = 6;  // places listed, since unrolling by hand makes dozens
+
 // One read of an array that the same turn of the loop has filled is as good as one outside a loop.
 bool is_lone_read(const KernelProgram& program, size_t index) {
   const MemoryAccess& read = program.accesses[index];
@@ -50,7 +54,7 @@ void check_local_memory(const KernelFacts& kernel, Findings& findings) {
     const int site = program.accesses[busiest].site;
     const double share = requests / executed(program, run);
     Finding finding =
-        finding_at(kernel, site, share >= 0.01 ? Severity::Warning : Severity::Hint,
+        finding_at(kernel, site, share >= kNotableShare ? Severity::Warning : Severity::Hint,
                    {fmt::format("`{}` is indexed at run time, which keeps all {} of `{}` in local "
                                 "memory, at {} requests a warp",
                                 program.sites[site].text, format_bytes(array.bytes.value_or(0)),
@@ -62,7 +66,7 @@ void check_local_memory(const KernelFacts& kernel, Findings& findings) {
     for (const size_t other : culprits) {
       const RelatedLocation also{program.sites[program.accesses[other].site].range,
                                  "also indexed at run time"};
-      if (also.range != finding.range && finding.related.size() < 6 &&
+      if (also.range != finding.range && finding.related.size() < kMostRelated &&
           std::ranges::count(finding.related, also) == 0) {
         finding.related.push_back(also);
       }

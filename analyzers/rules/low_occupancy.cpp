@@ -7,7 +7,9 @@
 namespace warpsight {
 namespace {
 
+// Below this a scheduler has at most one other warp to run while one waits.
 constexpr double kSeverePercent = 12.5;
+// So few blocks are a test or an example, and no multiprocessor gets two of them.
 constexpr double kToyGrid = 8;
 
 std::string cause(const KernelFacts& kernel, const std::string& limiter, int registers) {

@@ -6,6 +6,7 @@
 namespace warpsight {
 namespace {
 
+// Stored and loaded, a thread. ptxas often spills a few words on purpose, outside the loops.
 constexpr int64_t kNotableSpillBytes = 64;
 
 }  // namespace

@@ -8,13 +8,15 @@ namespace {
 
 // Below this a launch is over about as soon as it has started, however it is spread.
 constexpr double kLongWarpInstructions = 1000;
+// Of the multiprocessors. With more in use, spreading the work could not even halve the time.
+constexpr double kSmallShare = 0.5;
 
 }  // namespace
 
 void check_small_grid(const KernelFacts& kernel, Findings& findings) {
   const Product& product = kernel.gpu.product;
   if (!kernel.launch.grid_known || kernel.runs.empty() ||
-      kernel.blocks() * 2 > product.multiprocessors)
+      kernel.blocks() > kSmallShare * product.multiprocessors)
     return;
   const LaunchFacts& run = kernel.runs.front();
   const double each = executed(kernel.program, run) / kernel.warps();

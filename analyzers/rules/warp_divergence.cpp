@@ -6,7 +6,8 @@
 namespace warpsight {
 namespace {
 
-constexpr double kNotableIdle = 0.2;  // of the kernel's lane slots
+// Of the kernel's lane slots. Guards at edges and the tails of reductions stay below it.
+constexpr double kNotableIdle = 0.2;
 
 // The lane slots left idle between a branch and its join, as a share of the whole kernel's.
 double idle_share(const KernelProgram& program, const LaunchFacts& run, int branch) {

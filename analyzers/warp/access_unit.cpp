@@ -44,14 +44,14 @@ void AccessUnit::run(const Instruction& instruction, const Warp& warp) {
     idle_taints_[index] |= predicate_taint;
     return;
   }
-  Doubts doubts = warp.doubts;
-  doubts.add({.maybe = kAllLanes, .scattered = kAllLanes, .split = kAllLanes}, unsure);
-  if ((predicate_taint & kStandIn) != 0) doubts.guessed = kAllLanes;
+  UnsureLanes unsure_lanes = warp.unsure_lanes;
+  unsure_lanes.add({.maybe = kAllLanes, .scattered = kAllLanes, .split = kAllLanes}, unsure);
+  if ((predicate_taint & kStandIn) != 0) unsure_lanes.guessed = kAllLanes;
   if (access.channel == Channel::Barrier &&
-      (active & (doubts.split | warp.registers[instruction.d].unsure())) != 0) {
+      (active & (unsure_lanes.split | warp.registers[instruction.d].unsure())) != 0) {
     barriers_.give_up(access.site, "loaded data decides which mbarrier this copy reaches");
   }
-  if (access.footprint == Footprint::Lanes) return request(instruction, warp, active, doubts);
+  if (access.footprint == Footprint::Lanes) return request(instruction, warp, active, unsure_lanes);
 
   // Each thread makes a copy of its own, but a whole warp makes one access to a matrix.
   const bool copies = access.footprint == Footprint::Span || access.footprint == Footprint::Box;
@@ -63,12 +63,13 @@ void AccessUnit::run(const Instruction& instruction, const Warp& warp) {
                         .taint = static_cast<uint8_t>(warp.registers[instruction.a].taint |
                                                       warp.registers[instruction.b].taint),
                         .touch = at_.ordering.touch(warp, lane, access.channel)};
-    for (const auto doubt : {&Doubts::maybe, &Doubts::assumed, &Doubts::guessed, &Doubts::split})
-      event.doubts.*doubt = (doubts.*doubt >> lane & 1) != 0 ? kAllLanes : 0;
+    for (const auto reason :
+         {&UnsureLanes::maybe, &UnsureLanes::assumed, &UnsureLanes::guessed, &UnsureLanes::split})
+      event.unsure_lanes.*reason = (unsure_lanes.*reason >> lane & 1) != 0 ? kAllLanes : 0;
     event.touch.access = index;
     event.touch.loads = access.kind == AccessKind::Load;
     event.touch.atomic = access.kind == AccessKind::Atomic;
-    event.touch.maybe = event.doubts.split != 0;
+    event.touch.maybe = event.unsure_lanes.split != 0;
     chunks_.clear();
     copies ? copy(instruction, lane, event) : multiply(instruction, lane, event);
   });
@@ -80,7 +81,7 @@ bool AccessUnit::has_block(int rank, int site) {
 }
 
 void AccessUnit::request(const Instruction& instruction, const Warp& warp, LaneMask active,
-                         const Doubts& doubts) {
+                         const UnsureLanes& unsure_lanes) {
   const auto index = static_cast<int>(instruction.imm);
   const MemoryAccess& access = at_.plan.program->accesses[index];
   const Value& address = warp.registers[instruction.a];
@@ -110,7 +111,7 @@ void AccessUnit::request(const Instruction& instruction, const Warp& warp, LaneM
                      remote ? &ranks : nullptr,
                      active,
                      known,
-                     doubts,
+                     unsure_lanes,
                      at_.ordering.touch(warp, 0, access.channel)};
   event.touch.access = index;
   event.touch.loads = access.kind == AccessKind::Load;

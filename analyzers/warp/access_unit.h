@@ -18,7 +18,7 @@ class AccessUnit {
 
  private:
   void request(const Instruction& instruction, const Warp& warp, LaneMask active,
-               const Doubts& doubts);
+               const UnsureLanes& unsure_lanes);
   void copy(const Instruction& instruction, int lane, TransferEvent& event);
   void multiply(const Instruction& instruction, int lane, TransferEvent& event);
   bool has_block(int rank, int site);

@@ -18,7 +18,7 @@ void Barriers::give_up(int site, std::string_view why) {
 }
 
 bool Barriers::is_sure(const Instruction& instruction, const Warp& warp, LaneMask lanes) {
-  LaneMask unsure = warp.doubts.split;
+  LaneMask unsure = warp.unsure_lanes.split;
   for (const Reg operand : operands(instruction)) unsure |= warp.registers[operand].unsure();
   if ((unsure & lanes) != 0)
     give_up(instruction.site, "loaded data decides what this barrier sees");

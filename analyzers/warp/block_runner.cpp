@@ -22,7 +22,7 @@ Kind* pointer_to(std::optional<Kind>& listener) {
 
 // Whether lanes of a warp that is at a barrier may reach it at another place.
 bool has_lanes_on_their_way(const KernelPlan& plan, const Warp& warp) {
-  if ((warp.doubts.split & warp.active) != 0) return false;
+  if ((warp.unsure_lanes.split & warp.active) != 0) return false;
   for (size_t block = warp.block + 1; block < warp.blocks.size(); ++block) {
     if ((warp.blocks[block].waiting & ~warp.active) != 0 && plan.blocks[block].reaches_barrier)
       return true;
@@ -45,7 +45,7 @@ void settle_cluster(const KernelPlan& plan, ConcreteLaunch& launch) {
   launch.cluster_known &= valid;
 }
 
-void Tally::add(const Tally& other, double weight) {
+void BlockWork::add(const BlockWork& other, double weight) {
   for (size_t i = 0; i < accesses.size(); ++i) accesses[i].add(other.accesses[i], weight);
   for (size_t i = 0; i < blocks.size(); ++i) {
     for (const auto count : {&BlockCounts::runs, &BlockCounts::lanes, &BlockCounts::divergent,
@@ -123,7 +123,7 @@ bool BlockRunner::wants_values() const {
          (global_races_ && global_races_->wants_values());
 }
 
-void BlockRunner::start(const Dim3& block, Tally& tally) {
+void BlockRunner::start(const Dim3& block, BlockWork& work) {
   const Dim3& size = facts_.launch.cluster;
   Dim3 first{};
   for (int axis = 0; axis < 3; ++axis) first[axis] = block[axis] / size[axis] * size[axis];
@@ -140,14 +140,14 @@ void BlockRunner::start(const Dim3& block, Tally& tally) {
   ++phase_;
   for (Warp& warp : warps_) {
     warp.lanes = ordering_.live(warp.id);
-    warp.tally = faults_.block(warp.rank) == block || values_ ? &tally : &uncounted_;
+    warp.work = faults_.block(warp.rank) == block || values_ ? &work : &uncounted_;
     warp.phase = phase_;
     interpreter_.start(warp);
   }
 }
 
-bool BlockRunner::run(const Dim3& block, int64_t step_limit, Tally& tally) {
-  start(block, tally);
+bool BlockRunner::run(const Dim3& block, int64_t step_limit, BlockWork& work) {
+  start(block, work);
   const bool whole = schedule(step_limit);
   facts_.used_data |= memory_.used_stand_in();
   for (Listener* listener : listeners_) listener->on_end(whole);
@@ -263,10 +263,10 @@ bool BlockRunner::rejoin_lanes() {
       blend(warp.registers[reg], part.registers[reg], part.lanes, 0);
     for (size_t block = 0; block < warp.blocks.size(); ++block) {
       warp.blocks[block].waiting |= part.blocks[block].waiting;
-      warp.blocks[block].doubts.add(part.blocks[block].doubts, part.lanes);
+      warp.blocks[block].unsure_lanes.add(part.blocks[block].unsure_lanes, part.lanes);
       warp.blocks[block].settled.add(part.blocks[block].settled, part.lanes);
     }
-    warp.doubts.add(part.doubts, part.active);
+    warp.unsure_lanes.add(part.unsure_lanes, part.active);
     warp.active |= part.active;
     warp.lanes |= part.lanes;
     warps_.erase(warps_.begin() + static_cast<ptrdiff_t>(i));

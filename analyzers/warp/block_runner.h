@@ -37,7 +37,7 @@ class BlockRunner {
 
   // Runs the cluster that holds `block`, and counts that block. False if facts.steps reached
   // `step_limit` first.
-  [[nodiscard]] bool run(const Dim3& block, int64_t step_limit, Tally& tally);
+  [[nodiscard]] bool run(const Dim3& block, int64_t step_limit, BlockWork& work);
 
   const std::vector<Visits>& visits() const { return interpreter_.visits(); }
   const std::vector<uint8_t>& idle_taints() const { return interpreter_.idle_taints(); }
@@ -52,7 +52,7 @@ class BlockRunner {
   }
 
  private:
-  void start(const Dim3& block, Tally& tally);
+  void start(const Dim3& block, BlockWork& work);
   bool schedule(int64_t step_limit);
   bool pass_barriers();
   bool part_lanes(size_t warp);
@@ -81,7 +81,7 @@ class BlockRunner {
   std::vector<Value> registers_;
   std::vector<Warp> warps_;  // by rank, and then those that run apart
   size_t whole_warps_ = 0;
-  Tally uncounted_;  // of the cluster's other blocks
+  BlockWork uncounted_;  // of the cluster's other blocks
   uint32_t phase_ = 0;
 };
 

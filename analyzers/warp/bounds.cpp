@@ -26,7 +26,7 @@ std::optional<std::pair<uint64_t, int64_t>> BoundsListener::bounds_of(const Memo
 void BoundsListener::on_request(const RequestEvent& request) {
   const Warp& warp = request.warp;
   const Lanes& addresses = request.addresses;
-  const Doubts& doubts = request.doubts;
+  const UnsureLanes& unsure_lanes = request.unsure_lanes;
   const Value& address = request.address();
   const MemoryAccess& access = request.access;
   LaneMask lanes = request.known;
@@ -66,20 +66,21 @@ void BoundsListener::on_request(const RequestEvent& request) {
   const auto unconfirmed = [&](std::string_view message) {
     at_.faults.gap(GapKind::UnconfirmedFault, access.site, message, Aspect::Bounds);
   };
-  if ((misaligned & doubts.maybe) != 0) unconfirmed("it is misaligned if loaded data leads here");
-  misaligned &= ~doubts.maybe;
+  if ((misaligned & unsure_lanes.maybe) != 0)
+    unconfirmed("it is misaligned if loaded data leads here");
+  misaligned &= ~unsure_lanes.maybe;
   if (misaligned != 0) {
     report(FaultKind::Misaligned, access.site, misaligned,
            offset_of(addresses[std::countr_zero(misaligned)]), access.alignment);
   }
   if ((address.taint & kStandIn) != 0) return;
-  lanes &= ~doubts.assumed;
+  lanes &= ~unsure_lanes.assumed;
   // A guard on an unknown argument most likely keeps to the buffer that was made for it.
   const bool buffer = access.object == kNone && region_of(start) != kSharedRegion;
-  outside &= buffer ? lanes & ~doubts.guessed : lanes;
-  if (bounds && (outside & doubts.maybe) != 0)
+  outside &= buffer ? lanes & ~unsure_lanes.guessed : lanes;
+  if (bounds && (outside & unsure_lanes.maybe) != 0)
     unconfirmed("it is out of bounds if loaded data leads here");
-  lanes &= ~doubts.maybe;
+  lanes &= ~unsure_lanes.maybe;
   outside &= lanes;
   if (const LaneMask wrapped = address.wrapped & lanes;
       wrapped != 0 && request.space == MemorySpace::Global) {
@@ -101,7 +102,7 @@ void BoundsListener::on_transfer(const TransferEvent& transfer) {
   const MemoryAccess& access = transfer.access;
   const uint64_t address = *transfer.address;
   const auto report = [&](FaultKind kind, int64_t value, int64_t limit, uint64_t at) {
-    if (transfer.doubts.maybe != 0) {
+    if (transfer.unsure_lanes.maybe != 0) {
       return at_.faults.gap(GapKind::UnconfirmedFault, access.site,
                             "its address is wrong if loaded data leads here", Aspect::Bounds);
     }
@@ -116,8 +117,8 @@ void BoundsListener::on_transfer(const TransferEvent& transfer) {
   if (address % kChunkBytes != 0)
     report(FaultKind::Misaligned, offset_of(address), kChunkBytes, address);
   const auto bounds = bounds_of(access, address);
-  if (!bounds || (transfer.taint & kStandIn) != 0 || transfer.doubts.assumed != 0 ||
-      (access.space == MemorySpace::Global && transfer.doubts.guessed != 0)) {
+  if (!bounds || (transfer.taint & kStandIn) != 0 || transfer.unsure_lanes.assumed != 0 ||
+      (access.space == MemorySpace::Global && transfer.unsure_lanes.guessed != 0)) {
     return;
   }
   const auto [start, size] = *bounds;

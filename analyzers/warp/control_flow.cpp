@@ -52,20 +52,20 @@ bool Interpreter::enter_next_block(Warp& warp) {
   }
   BlockState& state = warp.blocks[warp.block];
   warp.active = std::exchange(state.waiting, 0);
-  warp.doubts = std::exchange(state.doubts, {});
-  warp.doubts.remove(state.settled);
-  state.settled.remove(Doubts::all(warp.active));
-  warp.doubts.maybe |= warp.perhaps_gone;
-  warp.doubts.split |= warp.perhaps_gone;
+  warp.unsure_lanes = std::exchange(state.unsure_lanes, {});
+  warp.unsure_lanes.remove(state.settled);
+  state.settled.remove(UnsureLanes::all(warp.active));
+  warp.unsure_lanes.maybe |= warp.perhaps_gone;
+  warp.unsure_lanes.split |= warp.perhaps_gone;
   visits_[warp.block].ran = true;
   state.visits = std::exchange(state.phase, warp.phase) == warp.phase ? state.visits + 1 : 1;
   warp.next_instruction = 0;
 
   const int lanes = std::popcount(warp.active);
   at_.facts.steps += static_cast<int64_t>(block.code.size()) + 1;
-  warp.tally->blocks[warp.block].runs += warp.weight;
-  warp.tally->blocks[warp.block].lanes += warp.weight * lanes;
-  warp.tally->signature +=
+  warp.work->blocks[warp.block].runs += warp.weight;
+  warp.work->blocks[warp.block].lanes += warp.weight * lanes;
+  warp.work->signature +=
       scramble(warp.block * 64 + lanes) * static_cast<uint64_t>(warp.weight * 16);
   return true;
 }
@@ -79,13 +79,14 @@ void Interpreter::exit(const Instruction& exit, Warp& warp) {
   const Value& condition = warp.registers[exit.a];
   const LaneMask unsure = condition.unsure();
   warp.perhaps_gone |= warp.active & unsure;
-  warp.doubts.split |= warp.perhaps_gone;
-  warp.doubts.maybe |= warp.perhaps_gone;
-  if ((condition.taint & kStandIn) != 0) warp.doubts.guessed = warp.doubts.assumed = kAllLanes;
+  warp.unsure_lanes.split |= warp.perhaps_gone;
+  warp.unsure_lanes.maybe |= warp.perhaps_gone;
+  if ((condition.taint & kStandIn) != 0)
+    warp.unsure_lanes.guessed = warp.unsure_lanes.assumed = kAllLanes;
   const LaneMask leaving = warp.active & condition.nonzero() & ~unsure;
   warp.active &= ~leaving;
-  leave(warp, leaving & ~warp.doubts.maybe);
-  warp.tally->signature += std::popcount(leaving);
+  leave(warp, leaving & ~warp.unsure_lanes.maybe);
+  warp.work->signature += std::popcount(leaving);
   visits_[warp.block].taint |= condition.taint;
 }
 
@@ -94,7 +95,7 @@ void Interpreter::take_one_way(const Warp& warp, int site) {
                  "loaded data decides this branch, and only one of its ways was followed");
   parts_.barriers.note_guess();
   // The other way may have written anything.
-  if (warp.doubts.maybe != 0) return;
+  if (warp.unsure_lanes.maybe != 0) return;
   for (Listener* listener : parts_.listeners)
     listener->on_lost_iterations({.writes_shared = true, .writes_global = true});
 }
@@ -115,7 +116,7 @@ void Interpreter::branch(Warp& warp) {
   if (chosen) take_one_way(warp, source.branch_site);
   const LaneMask holds = condition.nonzero();
   if (parts_.unwritten) {
-    parts_.unwritten->use(condition, warp.active & ~warp.doubts.maybe, source.branch_site,
+    parts_.unwritten->use(condition, warp.active & ~warp.unsure_lanes.maybe, source.branch_site,
                           Cause::Branch);
   }
   LaneMask taken = (warp.active & holds) | unsure;
@@ -126,13 +127,13 @@ void Interpreter::branch(Warp& warp) {
   visits.went[0] |= not_taken != 0;
   visits.taint |= condition.taint | ((unsure & ~condition.known) != 0 ? kThreadIdx : 0);
   if (unsure == 0 && taken != 0 && not_taken != 0) {
-    BlockCounts& counts = warp.tally->blocks[index];
+    BlockCounts& counts = warp.work->blocks[index];
     counts.divergent += warp.weight;
     if (!is_one_run(taken, not_taken) && !is_one_run(not_taken, taken)) {
       counts.interleaved += warp.weight;
     }
   }
-  Doubts raised{unsure, unsure & ~condition.known, 0, on_stand_in ? warp.active : 0};
+  UnsureLanes raised{unsure, unsure & ~condition.known, 0, on_stand_in ? warp.active : 0};
   if ((condition.taint & kThreadIdx) != 0 && !block.ordered_test) raised.scattered = unsure;
   if (on_stand_in && (condition.taint & (kThreadIdx | kBlockIdx)) == kThreadIdx) {
     raised.assumed = warp.active;
@@ -144,8 +145,8 @@ void Interpreter::branch(Warp& warp) {
                        plan_.blocks[block.not_taken.target].only_exits);
   if (!as_one) raised.split = unsure;
   if (chosen) raised.maybe = warp.active;
-  raised.remove(warp.doubts);
-  warp.doubts.add(raised, kAllLanes);
+  raised.remove(warp.unsure_lanes);
+  warp.unsure_lanes.add(raised, kAllLanes);
   if (source.join != kNone) warp.blocks[source.join].settled.add(raised, kAllLanes);
 
   if (block.leaves_loop) {
@@ -159,7 +160,7 @@ void Interpreter::branch(Warp& warp) {
           block.taken.target >= loop.header && block.taken.target <= loop.latch;
       (taken_stays ? taken : not_taken) &= ~guessed;
       (taken_stays ? not_taken : taken) |= guessed;
-      warp.tally->blocks[index].guessed += warp.weight;
+      warp.work->blocks[index].guessed += warp.weight;
       if (!chosen) lose_iterations(warp, plan_.loops[source.loop]);
     }
   }
@@ -173,7 +174,7 @@ void Interpreter::follow(Warp& warp, const Edge& edge, LaneMask lanes) {
   if (lanes == 0) return;
   BlockState& target = warp.blocks[edge.target];
   const LaneMask waiting = std::exchange(target.waiting, target.waiting | lanes);
-  target.doubts.add(warp.doubts, lanes);
+  target.unsure_lanes.add(warp.unsure_lanes, lanes);
   if (edge.target <= warp.block) {
     moving_.clear();
     for (const Move& move : edge.moves) moving_.push_back(warp.registers[move.src]);

@@ -68,11 +68,11 @@ void CostListener::on_request(const RequestEvent& request) {
   facts.ran = true;
   if (access.bounds_only || request.repeats) return;
 
-  AccessCounts& counts = request.warp.tally->accesses[request.index];
+  AccessCounts& counts = request.warp.work->accesses[request.index];
   counts.requests += weight;
   counts.lanes += weight * std::popcount(active);
-  if ((request.doubts.maybe & active) != 0) counts.maybe += weight;
-  if ((request.doubts.scattered & active) != 0) counts.scattered += weight;
+  if ((request.unsure_lanes.maybe & active) != 0) counts.maybe += weight;
+  if ((request.unsure_lanes.scattered & active) != 0) counts.scattered += weight;
   if (request.known != active) return;
 
   const RequestCost cost = cost_of(access, facts.space, addresses, active);
@@ -101,10 +101,10 @@ void CostListener::on_transfer(const TransferEvent& transfer) {
   if (access.bounds_only || transfer.repeats) return;
 
   const double weight = transfer.warp.weight;
-  AccessCounts& counts = transfer.warp.tally->accesses[transfer.index];
+  AccessCounts& counts = transfer.warp.work->accesses[transfer.index];
   counts.requests += weight;
   counts.lanes += weight;
-  if (transfer.doubts.maybe != 0) counts.maybe += weight;
+  if (transfer.unsure_lanes.maybe != 0) counts.maybe += weight;
   if (transfer.bytes == 0) return;
   const int unit = facts.space == MemorySpace::Shared ? kBanks * kBankBytes : kSectorBytes;
   const double cost = std::ceil(static_cast<double>(transfer.bytes) / unit) / access.sharers;

@@ -32,8 +32,8 @@ class GridSampler {
     }
   }
 
-  Tally every_block() {
-    Tally total(program_);
+  BlockWork every_block() {
+    BlockWork total(program_);
     for (int64_t z = 0; z < grid_[2]; ++z) {
       for (int64_t y = 0; y < grid_[1]; ++y) {
         for (int64_t x = 0; x < grid_[0]; ++x) run({x, y, z}, total);
@@ -43,10 +43,10 @@ class GridSampler {
   }
 
   // Throws only if the first block does not fit in `first_block_limit`.
-  Tally sample(int64_t first_block_limit) {
+  BlockWork sample(int64_t first_block_limit) {
     const int64_t start = facts_.steps;
     const int64_t limit = std::exchange(step_limit_, first_block_limit);
-    const Tally first = one({0, 0, 0});
+    const BlockWork first = one({0, 0, 0});
     step_limit_ = limit;
     const int64_t cost = std::max<int64_t>(facts_.steps - start, 1);
     is_cheap_ = cost <= kNeighbourSteps;
@@ -83,10 +83,10 @@ class GridSampler {
   }
 
   // Sizes break a kernel in its last block, or from its second on.
-  Tally probe(int64_t first_block_limit) {
+  BlockWork probe(int64_t first_block_limit) {
     const int64_t limit = std::exchange(step_limit_, first_block_limit);
     const int64_t start = facts_.steps;
-    Tally total = one({grid_[0] - 1, grid_[1] - 1, grid_[2] - 1});
+    BlockWork total = one({grid_[0] - 1, grid_[1] - 1, grid_[2] - 1});
     step_limit_ = limit;
     const int64_t cost = facts_.steps - start;
     if (grid_ != Dim3{1, 1, 1}) run({0, 0, 0}, total);
@@ -99,17 +99,17 @@ class GridSampler {
   }
 
   // Runs the blocks that rare branches need, and mixes them into `total`.
-  void complete(Tally& total) {
+  void complete(BlockWork& total) {
     taken_.grid = grid_;
     const double blocks = static_cast<double>(grid_[0]) * static_cast<double>(grid_[1] * grid_[2]);
     const auto run_block = [&](const Dim3& block, double share) {
       const std::vector<Visits> before = runner_.visits();
-      Tally tally(program_);
-      if (!runner_.run(block, step_limit_, tally)) return false;
+      BlockWork work(program_);
+      if (!runner_.run(block, step_limit_, work)) return false;
       if (std::ranges::equal(before, runner_.visits(), {}, &Visits::ran, &Visits::ran)) return true;
       share = std::clamp(share, 1 / blocks, 1 - 1 / blocks);
       total = scaled(total, 1 - share);
-      total.add(tally, share * blocks * copies_);
+      total.add(work, share * blocks * copies_);
       return true;
     };
     account_for_unreached(plan_, runner_, taken_, run_block, facts_);
@@ -119,26 +119,26 @@ class GridSampler {
   const BlockRunner& runner() const { return runner_; }
 
  private:
-  Tally scaled(const Tally& tally, double weight) const {
-    Tally total(program_);
-    total.add(tally, weight);
+  BlockWork scaled(const BlockWork& work, double weight) const {
+    BlockWork total(program_);
+    total.add(work, weight);
     return total;
   }
 
-  void run(const Dim3& block, Tally& tally) {
-    if (!runner_.run(block, step_limit_, tally)) throw OutOfSteps{};
+  void run(const Dim3& block, BlockWork& work) {
+    if (!runner_.run(block, step_limit_, work)) throw OutOfSteps{};
   }
 
-  Tally one(const Dim3& block) {
-    Tally tally(program_);
-    run(block, tally);
-    return tally;
+  BlockWork one(const Dim3& block) {
+    BlockWork work(program_);
+    run(block, work);
+    return work;
   }
 
   // Blocks that race for global memory are most often next to each other.
   void run_neighbours() {
     const ConcreteLaunch& launch = facts_.launch;
-    Tally unused(program_);
+    BlockWork unused(program_);
     for (int axis = 0; axis < 3; ++axis) {
       Dim3 block{};
       block[axis] = launch.cluster[axis];
@@ -148,8 +148,8 @@ class GridSampler {
     }
   }
 
-  Tally diagonal(const Tally& first, double blocks, bool with_middle) {
-    Tally total = one({grid_[0] - 1, grid_[1] - 1, grid_[2] - 1});
+  BlockWork diagonal(const BlockWork& first, double blocks, bool with_middle) {
+    BlockWork total = one({grid_[0] - 1, grid_[1] - 1, grid_[2] - 1});
     total.add(first, 1);
     total.add(with_middle ? one({grid_[0] / 2, grid_[1] / 2, grid_[2] / 2}) : first, blocks - 2);
     return total;
@@ -157,20 +157,20 @@ class GridSampler {
 
   // The sum along `axis` and the axes below it, with those above it as in `block`. Bisects
   // between samples whose control flow differs: the faulty block is often the last busy one.
-  Tally along(int axis, Dim3 block) {
+  BlockWork along(int axis, Dim3 block) {
     if (axis < 0) return one(block);
     const int64_t size = grid_[axis];
-    std::map<int64_t, Tally> samples;
+    std::map<int64_t, BlockWork> samples;
     const auto take = [&](int64_t at) {
       block[axis] = at;
       if (!samples.contains(at)) samples.emplace(at, along(axis - 1, block));
     };
     for (const int64_t at : {size - 1, size / 2, int64_t{0}}) take(at);
 
-    Tally total = samples.at(size - 1);
+    BlockWork total = samples.at(size - 1);
     for (int64_t high = size - 1; high > 0;) {
       const auto& [low, below] = *std::prev(samples.find(high));
-      const Tally& above = samples.at(high);
+      const BlockWork& above = samples.at(high);
       const int64_t between = high - low - 1;
       if (between > 0 && below.signature != above.signature && facts_.steps < bisect_until_) {
         // Most often only the block at the edge is different.
@@ -221,7 +221,7 @@ bool look_for_early_races(const KernelPlan& plan, int64_t steps, LaunchFacts& fa
   const int64_t warps = (volume(facts.launch.block) + 31) / 32;
   BlockRunner runner(plan, {.loops = kCoarse, .warp_steps = std::max<int64_t>(steps / warps, 1)},
                      facts);
-  Tally unused(*plan.program);
+  BlockWork unused(*plan.program);
   std::ignore = runner.run({0, 0, 0}, facts.steps + steps, unused);
   return runner.wants_values();
 }
@@ -271,9 +271,9 @@ bool run_attempts(const KernelPlan& plan, const Effort& effort, LaunchFacts& fac
       GridSampler sampler(plan, detail, facts, effort.steps);
       every_warp = sampler.runner().runs_every_warp();
       facts.sampled = !detail.every_warp;
-      Tally total = effort.exhaustive ? sampler.every_block()
-                    : effort.probe    ? sampler.probe(first_block_limit)
-                                      : sampler.sample(first_block_limit);
+      BlockWork total = effort.exhaustive ? sampler.every_block()
+                        : effort.probe    ? sampler.probe(first_block_limit)
+                                          : sampler.sample(first_block_limit);
       if (!effort.probe) sampler.complete(total);
       for (size_t i = 0; i < total.accesses.size(); ++i)
         facts.accesses[i].counts = total.accesses[i];

@@ -30,7 +30,7 @@ struct RequestEvent {
   const std::array<uint8_t, kWarpSize>* ranks;  // of the blocks addressed, unless all are its own
   LaneMask active;
   LaneMask known;  // those of them whose address is
-  Doubts doubts;
+  UnsureLanes unsure_lanes;
   Touch touch;  // lane 0's
   // One request may come as several events, each to be judged for some of its lanes.
   LaneMask judged = kAllLanes;
@@ -57,7 +57,7 @@ struct TransferEvent {
   int64_t bytes = 0;                // 0 if that is not known
   std::span<const int> chunks;      // those of shared or tensor memory that it is known to touch
   uint8_t taint;
-  Doubts doubts;  // all lanes, or none
+  UnsureLanes unsure_lanes;  // all lanes, or none
   Touch touch;
   bool repeats = false;  // an earlier event already stood for this instruction's cost
 };

@@ -9,7 +9,7 @@ constexpr int64_t kBlocksForForecast = 4;
 constexpr int64_t kShareForForecast = 200;  // of the steps, which are spent first
 constexpr double kForecastMargin = 4;
 
-void run_clusters(const ExecutionOptions& options, LaunchFacts& facts, Tally& tally,
+void run_clusters(const ExecutionOptions& options, LaunchFacts& facts, BlockWork& work,
                   const std::function<BlockRunner&(bool checked)>& runner_for) {
   const ConcreteLaunch& launch = facts.launch;
   Dim3 clusters{};
@@ -22,7 +22,7 @@ void run_clusters(const ExecutionOptions& options, LaunchFacts& facts, Tally& ta
                      index / (clusters[0] * clusters[1]) * launch.cluster[2]};
     BlockRunner& runner = runner_for(turn < options.checked_clusters);
     const int64_t limit = std::min(options.steps, facts.steps + options.block_steps);
-    const bool whole = runner.run(first, limit, tally);
+    const bool whole = runner.run(first, limit, work);
     if (std::ranges::count(facts.faults, FaultKind::Deadlock, &Fault::kind) > 0)
       throw Stop{Stop::Kind::Deadlock};
     if (options.stops_at_stray && runner.values()->storage().stray())
@@ -52,12 +52,12 @@ Execution execute(const KernelPlan& plan, const ConcreteLaunch& launch, DataBuff
   for (const MemoryAccess& access : plan.program->accesses)
     facts.accesses.push_back({.space = access.space.value_or(MemorySpace::Global)});
   Computation computation{buffers, options.jitter};
-  Tally tally(*plan.program);
+  BlockWork work(*plan.program);
   std::array<std::optional<BlockRunner>, 2> runners;
   try {
     if (plan.uses_cluster && !facts.launch.cluster_known)
       throw Stop{.message = "the size of its cluster is not known"};
-    run_clusters(options, facts, tally, [&](bool checked) -> BlockRunner& {
+    run_clusters(options, facts, work, [&](bool checked) -> BlockRunner& {
       if (!runners[checked]) {
         runners[checked].emplace(
             plan,
@@ -71,8 +71,8 @@ Execution execute(const KernelPlan& plan, const ConcreteLaunch& launch, DataBuff
     result.stop = std::move(stop);
   }
   facts.finished = !result.stop;
-  facts.blocks = tally.blocks;
-  for (size_t i = 0; i < tally.accesses.size(); ++i) facts.accesses[i].counts = tally.accesses[i];
+  facts.blocks = work.blocks;
+  for (size_t i = 0; i < work.accesses.size(); ++i) facts.accesses[i].counts = work.accesses[i];
   for (const std::optional<BlockRunner>& runner : runners) {
     if (!runner) continue;
     if (runner->values()->storage().stray()) result.stray = runner->values()->storage().stray();

@@ -303,12 +303,12 @@ void GlobalRaceListener::on_request(const RequestEvent& request) {
       access.is_volatile && access.kind == AccessKind::Store && now.fixed && !now.touch.observed &&
       (stored.taint & (kData | kThreadIdx | kBlockIdx)) == 0 && (has_value >> lane & 1) != 0) {
     now.touch.thread = static_cast<uint16_t>(warp.index * kWarpSize + lane);
-    now.touch.maybe = (request.doubts.maybe >> lane & 1) != 0;
+    now.touch.maybe = (request.unsure_lanes.maybe >> lane & 1) != 0;
     write_flag(request.addresses[lane], now, stored.lanes[lane]);
   }
   for_each_lane(request.known, [&](int lane) {
     now.touch.thread = static_cast<uint16_t>(warp.index * kWarpSize + lane);
-    now.touch.maybe = (request.doubts.maybe >> lane & 1) != 0;
+    now.touch.maybe = (request.unsure_lanes.maybe >> lane & 1) != 0;
     // Stand-ins for data must meet neither real addresses nor those of another block.
     const uint64_t salt = now.loaded ? scramble(now.run + 1) << 8 : 0;
     const uint64_t first = (request.addresses[lane] ^ salt) & -static_cast<uint64_t>(granule);
@@ -329,7 +329,7 @@ void GlobalRaceListener::on_transfer(const TransferEvent& transfer) {
     return;
   }
   Mark now = mark_of(transfer.touch, warp, transfer.taint);
-  now.touch.maybe = transfer.doubts.maybe != 0;
+  now.touch.maybe = transfer.unsure_lanes.maybe != 0;
   for (int64_t byte = 0; byte < transfer.bytes; byte += at_.plan.global_granule_bytes) {
     if (byte == kSpanBytesTaken) byte = std::max(byte, transfer.bytes - kSpanBytesTaken);
     // Lanes that issue one copy store the same; other blocks, as far as is known, do not.

@@ -100,7 +100,7 @@ bool Interpreter::operate(const Instruction& instruction, Warp& warp) {
     case Action::Commit:
     case Action::WaitGroups:
       // Taking it to run can only hide a race.
-      if ((lanes & (unsure | warp.doubts.split | operand.unsure())) != 0) {
+      if ((lanes & (unsure | warp.unsure_lanes.split | operand.unsure())) != 0) {
         constexpr std::string_view kWhy = "loaded data decides which groups are awaited";
         if (info_of(operation).counted) parts_.barriers.give_up(instruction.site, kWhy);
         at_.faults.gap(GapKind::RaceCheck, instruction.site, kWhy);
@@ -137,7 +137,7 @@ void Interpreter::read_special(const Instruction& instruction, const Warp& warp,
   } else if (special == SpecialRegister::WarpId) {
     out.fill(warp.index, kThreadIdx);
   } else if (special == SpecialRegister::ActiveMask) {
-    out.fill(warp.active, (warp.doubts.maybe & warp.active) != 0 ? kData : 0);
+    out.fill(warp.active, (warp.unsure_lanes.maybe & warp.active) != 0 ? kData : 0);
   } else if (special == SpecialRegister::DynamicSharedBytes) {
     out.fill(launch.dynamic_shared_bytes, launch.shared_known ? 0 : kStandIn);
   } else {
@@ -177,7 +177,7 @@ void Interpreter::evaluate(const Instruction& instruction, Warp& warp) {
       return;
     }
     case Op::Ballot: {
-      const bool sure = (warp.active & (~a.known | warp.doubts.maybe)) == 0;
+      const bool sure = (warp.active & (~a.known | warp.unsure_lanes.maybe)) == 0;
       const LaneMask votes = (a.nonzero() | (plan_.all_stored_values ? 0 : ~a.known)) & warp.active;
       for (int lane = 0; lane < kWarpSize; ++lane) out.lanes[lane] = votes & b.lanes[lane];
       return out.reset(b.known, a.taint | b.taint | (sure ? 0 : kData));
@@ -185,7 +185,7 @@ void Interpreter::evaluate(const Instruction& instruction, Warp& warp) {
     case Op::Match:
       for (int lane = 0; lane < kWarpSize; ++lane)
         out.lanes[lane] = ~lanes_outside(a.lanes, a.lanes[lane], 0) & warp.active & b.lanes[lane];
-      return out.reset((warp.active & (~a.known | warp.doubts.maybe)) == 0 ? b.known : 0,
+      return out.reset((warp.active & (~a.known | warp.unsure_lanes.maybe)) == 0 ? b.known : 0,
                        a.taint | b.taint);
     case Op::Unknown:
       if (parts_.values) parts_.values->refuse(instruction);

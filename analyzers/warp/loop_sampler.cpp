@@ -95,13 +95,13 @@ int64_t LoopSampler::plan_jumps(const PlannedLoop& loop, const LoopSampling& sam
   if (declined_) return 0;
 
   int64_t unit = 1;
-  courses_.assign(loop.carried.size(), Course::Lost);
+  progressions_.assign(loop.carried.size(), Progression::Lost);
   for (size_t i = 0; i < loop.carried.size(); ++i) {
     if ((active & seen(0, i).known) == 0) continue;
     if (loop.carried[i].additive && is_steady(i, loop.carried[i].bits, active)) {
-      courses_[i] = Course::Steady;
+      progressions_[i] = Progression::Steady;
     } else if (const int length = period(i, active)) {
-      courses_[i] = Course::Repeats;
+      progressions_[i] = Progression::Repeats;
       unit = std::lcm(unit, length);
     } else if (history_.size() < (loop.pipelined ? 2 : 1) * kMostWatched * width_) {
       return 0;
@@ -123,10 +123,10 @@ void LoopSampler::advance(const PlannedLoop& loop, std::span<Value> registers,
                           int64_t iterations) const {
   for (size_t i = 0; i < loop.carried.size(); ++i) {
     Value& value = registers[loop.carried[i].reg];
-    if (courses_[i] == Course::Lost) value.known = 0;
+    if (progressions_[i] == Progression::Lost) value.known = 0;
     // That it goes on repeating is only likely.
-    if (courses_[i] == Course::Repeats) value.taint |= kStandIn;
-    if (courses_[i] != Course::Steady) continue;
+    if (progressions_[i] == Progression::Repeats) value.taint |= kStandIn;
+    if (progressions_[i] != Progression::Steady) continue;
     value.taint |= kSkipped;
     for (int lane = 0; lane < 32; ++lane) {
       const uint64_t step = seen(0, i).lanes[lane] - seen(1, i).lanes[lane];

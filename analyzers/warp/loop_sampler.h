@@ -32,7 +32,8 @@ class LoopSampler {
   double weight() const { return window_left_ > 0 ? window_weight_ : 1; }
 
  private:
-  enum class Course : uint8_t { Steady, Repeats, Lost };
+  // How a value goes from one iteration to the next: by a fixed step, in a cycle, or neither.
+  enum class Progression : uint8_t { Steady, Repeats, Lost };
 
   const Value& seen(int iterations_ago, size_t index) const;
   bool is_steady(size_t index, int bits, LaneMask active) const;
@@ -43,7 +44,7 @@ class LoopSampler {
 
   std::vector<Value> history_;  // for each iteration watched: carried values, then test operands
   size_t width_ = 0;
-  std::vector<Course> courses_;
+  std::vector<Progression> progressions_;
   LaneMask watched_ = 0;
   int64_t turns_ = 0;
   bool declined_ = false;

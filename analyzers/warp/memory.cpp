@@ -170,7 +170,7 @@ void Memory::write(const Instruction& write, const Warp& warp) {
   const Value& address = warp.registers[write.a];
   const Value& value = warp.registers[write.b];
   const SelectedLanes selected = select_lanes(warp, write.c);
-  const LaneMask maybe = warp.doubts.maybe | selected.unsure;
+  const LaneMask maybe = warp.unsure_lanes.maybe | selected.unsure;
   const bool clobbers = write.op == Op::Clobber;
   if (selected.lanes == 0) return;
   const LaneMask blind = write.op == Op::Write ? ~address.known : address.unsure();

@@ -5,10 +5,11 @@
 namespace warpsight {
 namespace {
 
-enum class Course : uint8_t { Fixed, Monotone, Any };
+// How a value changes as its loop or its block index goes on.
+enum class Trend : uint8_t { Fixed, Monotone, Any };
 
 struct Knowledge {
-  Course course = Course::Fixed;
+  Trend trend = Trend::Fixed;
   std::array<bool, 2> shows_at_ends{true, true};
 };
 
@@ -35,11 +36,11 @@ bool keeps_order(Op op) {
 
 // Of `a && b` for `way` true, and of `a || b` for `way` false.
 Knowledge both_go(bool way, const Knowledge& a, const Knowledge& b) {
-  Knowledge result{Course::Any};
+  Knowledge result{Trend::Any};
   for (const bool holds : {false, true}) {
     result.shows_at_ends[holds] =
         a.shows_at_ends[holds] && b.shows_at_ends[holds] &&
-        (holds != way || a.course == Course::Fixed || b.course == Course::Fixed);
+        (holds != way || a.trend == Trend::Fixed || b.trend == Trend::Fixed);
   }
   return result;
 }
@@ -48,26 +49,26 @@ Knowledge after(const Instruction& step, const std::vector<Knowledge>& known) {
   const Knowledge& a = known[step.a];
   const Knowledge& b = known[step.b];
   const Knowledge& c = known[step.c];
-  const Course course = std::max({a.course, b.course, c.course});
+  const Trend trend = std::max({a.trend, b.trend, c.trend});
   const Op op = step.op;
   if (op == Op::Special) {
     const auto special = static_cast<SpecialRegister>(step.imm);
     const bool block = special >= SpecialRegister::BlockIdx && special < SpecialRegister::BlockDim;
-    return block ? Knowledge{Course::Monotone, {}} : Knowledge{};
+    return block ? Knowledge{Trend::Monotone, {}} : Knowledge{};
   }
-  if (course == Course::Fixed) return {};
-  if (is_comparison(op) && course == Course::Monotone)
-    return {Course::Any, {op != Op::Ne, op != Op::Eq}};
+  if (trend == Trend::Fixed) return {};
+  if (is_comparison(op) && trend == Trend::Monotone)
+    return {Trend::Any, {op != Op::Ne, op != Op::Eq}};
   if (step.bits == 1) {
     if (op == Op::And || (op == Op::Select && step.c == 0)) return both_go(true, a, b);
     if (op == Op::Or) return both_go(false, a, b);
-    if (op == Op::Select && b.course == Course::Fixed) return both_go(false, a, c);
-    if (op == Op::Xor && b.course == Course::Fixed)
-      return {Course::Any, {a.shows_at_ends[1], a.shows_at_ends[0]}};
+    if (op == Op::Select && b.trend == Trend::Fixed) return both_go(false, a, c);
+    if (op == Op::Xor && b.trend == Trend::Fixed)
+      return {Trend::Any, {a.shows_at_ends[1], a.shows_at_ends[0]}};
   }
   // An `or` whose operands share no bit is how the compiler writes some sums.
-  const bool adds = op == Op::Or && b.course == Course::Fixed;
-  return {keeps_order(op) || adds ? course : Course::Any, {}};
+  const bool adds = op == Op::Or && b.trend == Trend::Fixed;
+  return {keeps_order(op) || adds ? trend : Trend::Any, {}};
 }
 
 }  // namespace
@@ -86,9 +87,9 @@ void find_monotone_tests(KernelPlan& plan) {
       for (const Edge* edge : {&block.taken, &block.not_taken}) {
         const bool repeats = edge->target <= static_cast<int>(index);
         for (const auto& [dst, src] : edge->moves) {
-          const Course course = std::max(
-              {known[dst].course, known[src].course, repeats ? Course::Monotone : Course::Fixed});
-          if (course != Course::Fixed) known[dst] = {course, {}};
+          const Trend trend = std::max(
+              {known[dst].trend, known[src].trend, repeats ? Trend::Monotone : Trend::Fixed});
+          if (trend != Trend::Fixed) known[dst] = {trend, {}};
         }
       }
     }

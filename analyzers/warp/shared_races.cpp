@@ -1,5 +1,7 @@
 #include "analyzers/warp/shared_races.h"
 
+#include "analyzers/gpu/vectorised.h"
+
 namespace warpsight {
 namespace {
 
@@ -19,6 +21,19 @@ bool shares_warp(const Touch& a, const Touch& b) {
          a.warp() == b.warp() && a.atomic == b.atomic;
 }
 
+// The lanes whose granule has `stamp`. The last entry stands for all that lies past the others.
+WARPSIGHT_VECTORISED LaneMask lanes_stamped(const Lanes& addresses,
+                                            std::span<const uint64_t> stamps, int shift,
+                                            uint64_t stamp) {
+  uint64_t lanes = 0;
+#pragma clang loop vectorize(enable)
+  for (uint64_t lane = 0; lane < kWarpSize; ++lane) {
+    const uint64_t granule = (addresses[lane] - region_start(kSharedRegion)) >> shift;
+    lanes |= uint64_t{stamps[std::min(granule, stamps.size() - 1)] == stamp} << lane;
+  }
+  return static_cast<LaneMask>(lanes);
+}
+
 }  // namespace
 
 SharedRaceListener::SharedRaceListener(const Observatory& at)
@@ -30,10 +45,14 @@ SharedRaceListener::SharedRaceListener(const Observatory& at)
       keeps_all_readers_(at.plan.has_counted || at.plan.has_transfers),
       shadow_(chunks_a_block_ * static_cast<int>(volume(at.facts.launch.cluster)),
               at.plan.shared_granule_bytes),
-      blind_uses_(volume(at.facts.launch.cluster), BlindUses(program_)) {}
+      blind_uses_(volume(at.facts.launch.cluster), BlindUses(program_)) {
+  if (!keeps_all_readers_ && blind_uses_.size() == 1)
+    settled_.resize(window_chunks_ * kChunkBytes / at.plan.shared_granule_bytes + 1);
+}
 
 void SharedRaceListener::on_start() {
   shadow_.clear();
+  ++era_;
   written_objects_.assign(program_.objects.size(), false);
   missed_objects_.assign(program_.objects.size() + 1, at_.plan.writes_unseen);
   signals_.assign(blind_uses_.size() * at_.ordering.warps_per_block(), {});
@@ -56,6 +75,7 @@ void SharedRaceListener::on_lost_iterations(const PlannedLoop& loop) {
 }
 
 void SharedRaceListener::on_barrier(int rank) {
+  ++era_;
   judge_suspects(rank);
   blind_uses_[rank].end_interval(at_.faults);
   const int warps = at_.ordering.warps_per_block();
@@ -210,6 +230,16 @@ void SharedRaceListener::write(Cell& cell, const Touch& now, uint64_t address,
   if (now.channel != Channel::Plain) cell.others = {};
 }
 
+bool SharedRaceListener::is_settled(const Cell& cell, const Touch& now) const {
+  const auto is_witness = [&](const Touch& other) {
+    return !at_.ordering.is_past(other, now) && !other.atomic && !other.maybe &&
+           other.skips == now.skips;
+  };
+  return cell.write.time != 0 && at_.ordering.is_past(cell.write, now) &&
+         std::ranges::all_of(cell.others, is_witness) &&
+         cell.others[0].warp() != cell.others[1].warp();
+}
+
 bool SharedRaceListener::is_missed(int object) const {
   if (object == kNone || !program_.objects[object].bytes)
     return std::ranges::count(missed_objects_, true) > 0;
@@ -250,6 +280,13 @@ void SharedRaceListener::on_request(const RequestEvent& request) {
   if (signals) signal(warp);
 
   const int shift = std::countr_zero(static_cast<unsigned>(at_.plan.shared_granule_bytes));
+  const bool may_settle =
+      loads && !now.atomic && !request.ranks && access.unused_bytes == 0 && !settled_.empty();
+  era_ += !loads || now.atomic;
+  const uint64_t stamp = era_ << 16 | now.skips << 8 | access.bytes;
+  const LaneMask settled =
+      may_settle ? lanes_stamped(request.addresses, settled_, shift, stamp) : 0;
+  bool settles = false;
   const auto visit = [&](Cell& cell, int lane, uint64_t address) {
     if (stores) {
       return write(cell, now, address,
@@ -258,10 +295,11 @@ void SharedRaceListener::on_request(const RequestEvent& request) {
     cell.set |= access.overwrites;
     if (cell.write.time == 0 && !cell.set && loads) read_unwritten(now, address);
     read(cell, now, address);
+    settles = settles && is_settled(cell, now);
   };
   const bool whole_chunks = access.alignment >= kChunkBytes && access.unused_bytes == 0;
   std::array<uint64_t, 2> recent{};
-  for_each_lane(certain, [&](int lane) {
+  for_each_lane(certain & ~settled, [&](int lane) {
     const uint64_t address = request.addresses[lane];
     // Two lanes of a broadcast are witnesses enough.
     if (loads && !request.ranks && address == recent[0] && address == recent[1]) return;
@@ -273,10 +311,11 @@ void SharedRaceListener::on_request(const RequestEvent& request) {
       return;
     }
     now.thread = static_cast<uint16_t>(warp.index * kWarpSize + lane);
-    now.maybe = (request.doubts.split >> lane & 1) != 0;
+    now.maybe = (request.unsure_lanes.split >> lane & 1) != 0;
     const int rank = request.rank_at(lane);
     if (rank != warp.rank && now.channel == Channel::Plain) visitors_[{rank, warp.id}] = now;
     const size_t base = static_cast<size_t>(rank) * chunks_a_block_;
+    settles = may_settle;
     for (int byte = 0; byte < access.bytes; byte += whole_chunks ? kChunkBytes : 1 << shift) {
       const size_t chunk = base + (offset + byte) / kChunkBytes;
       if (whole_chunks) {
@@ -285,6 +324,7 @@ void SharedRaceListener::on_request(const RequestEvent& request) {
         visit(shadow_.parts(chunk)[(offset + byte) % kChunkBytes >> shift], lane, address);
       }
     }
+    if (settles) settled_[offset >> shift] = stamp;
   });
 
   if (blind != 0 && (access.kind == AccessKind::Store || access.overwrites))

@@ -55,6 +55,7 @@ class SharedRaceListener final : public Listener {
   void read_unwritten(const Touch& now, uint64_t address);
   bool is_missed(int object) const;
   void check_owners_stay();
+  bool is_settled(const Cell& cell, const Touch& now) const;
 
   const Observatory& at_;
   const KernelProgram& program_;
@@ -62,6 +63,11 @@ class SharedRaceListener final : public Listener {
   int chunks_a_block_;
   bool keeps_all_readers_;  // else two suffice, as only block barriers order different warps
   SharedShadow shadow_;
+  // A cell is settled when one more plain load could show nothing: its write is behind a barrier,
+  // and two warps have read it since. By granule, this has the stamp of the load that found so.
+  // Whatever could unsettle a cell starts a new era, and so outdates every stamp.
+  std::vector<uint64_t> settled_;
+  uint64_t era_ = 1;
   std::vector<BlindUses> blind_uses_;  // by rank
   std::vector<bool> written_objects_;
   std::vector<bool> missed_objects_;  // some write to them was not seen; the last means any

@@ -13,7 +13,7 @@ void for_each_waiting(const Warp& warp, Visit visit) {
   }
 }
 
-bool is_certain(const Warp& warp) { return (warp.active & warp.doubts.maybe) == 0; }
+bool is_certain(const Warp& warp) { return (warp.active & warp.unsure_lanes.maybe) == 0; }
 
 }  // namespace
 
@@ -83,7 +83,7 @@ void SyncChecker::check_barrier(std::span<const Warp> warps, bool from_anywhere)
   for (const Warp& warp : warps) {
     if (!in_step_) return;
     if (warp.finished_earlier) continue;
-    if (!warp.finished() && (warp.active & warp.doubts.scattered) != 0) {
+    if (!warp.finished() && (warp.active & warp.unsure_lanes.scattered) != 0) {
       faults_.gap(GapKind::RaceCheck, barrier_site(warp),
                   "loaded data decides which threads reach this barrier");
     }
@@ -95,11 +95,12 @@ void SyncChecker::check_barrier(std::span<const Warp> warps, bool from_anywhere)
       if (is_certain(first)) note_exit(first, warp.thread(warp.lanes));
     } else if (warp.block != first.block || warp.next_instruction != first.next_instruction) {
       // Where warps have roles, each role has its own line for the one barrier.
-      if ((from_anywhere || plan_.has_counted) && (warp.active & warp.doubts.split) == 0) continue;
+      if ((from_anywhere || plan_.has_counted) && (warp.active & warp.unsure_lanes.split) == 0)
+        continue;
       skipped(first, warp.thread(warp.active), is_certain(warp), barrier_site(warp));
     } else {
       for_each_waiting(warp, [&](int block, LaneMask lanes) {
-        const bool certain = (lanes & warp.blocks[block].doubts.maybe) == 0;
+        const bool certain = (lanes & warp.blocks[block].unsure_lanes.maybe) == 0;
         if (plan_.blocks[block].reaches_barrier || bypasses(block, warp.block)) {
           skipped(warp, warp.thread(lanes), certain);
         } else if (certain && is_certain(warp)) {
@@ -168,7 +169,7 @@ void SyncChecker::check_mask(const Instruction& instruction, const Warp& warp) {
   });
   const int lane = std::countr_zero(warp.active);
   for_each_waiting(warp, [&](int block, LaneMask lanes) {
-    const LaneMask absent = lanes & masks.lanes[lane] & ~warp.blocks[block].doubts.maybe;
+    const LaneMask absent = lanes & masks.lanes[lane] & ~warp.blocks[block].unsure_lanes.maybe;
     if (absent == 0 || !bypasses(block, warp.block)) return;
     // Since sm_70, lanes may meet from different arms of a branch, or at a later __syncwarp.
     const bool other_arm = common_join(block, warp.block) != block;

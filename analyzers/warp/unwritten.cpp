@@ -85,7 +85,7 @@ void UnwrittenListener::write_shared(const RequestEvent& request, LaneMask certa
 
 void UnwrittenListener::on_request(const RequestEvent& request) {
   const MemoryAccess& access = request.access;
-  const LaneMask sure = request.active & ~request.doubts.maybe;
+  const LaneMask sure = request.active & ~request.unsure_lanes.maybe;
   const LaneMask certain = (request.address().taint & kData) != 0 ? 0 : request.known;
   use(request.address(), sure, access.site, Cause::Address);
   if (access.kind == AccessKind::Load) {
@@ -147,12 +147,12 @@ void UnwrittenListener::carry(const Instruction& write, const Warp& warp) {
   const Value& address = warp.registers[write.a];
   const Value& value = warp.registers[write.b];
   const auto [lanes, unsure] = select_lanes(warp, write.c);
-  for_each_lane(
-      lanes & value.unwritten & ~(unsure | warp.doubts.maybe | address.unsure()), [&](int lane) {
-        std::ranges::fill(
-            shared_bytes(address.lanes[lane] + write.imm, warp.rank, (write.bits + 7) / 8),
-            value.origin + 1);
-      });
+  for_each_lane(lanes & value.unwritten & ~(unsure | warp.unsure_lanes.maybe | address.unsure()),
+                [&](int lane) {
+                  std::ranges::fill(shared_bytes(address.lanes[lane] + write.imm, warp.rank,
+                                                 (write.bits + 7) / 8),
+                                    value.origin + 1);
+                });
 }
 
 }  // namespace warpsight

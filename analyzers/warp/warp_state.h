@@ -11,16 +11,16 @@
 namespace warpsight {
 
 // The lanes whose presence in a block rests on something that we do not know.
-struct Doubts {
+struct UnsureLanes {
   LaneMask maybe = 0;      // on a branch on unknown data, both arms of which are run
   LaneMask scattered = 0;  // on such a branch that picks lanes one by one
   LaneMask assumed = 0;    // on a thread index being below a stand-in
   LaneMask guessed = 0;    // on any test of a stand-in
   LaneMask split = 0;      // as `maybe`, but not where the whole block either stays or leaves
 
-  static constexpr Doubts all(LaneMask lanes) { return {lanes, lanes, lanes, lanes, lanes}; }
+  static constexpr UnsureLanes all(LaneMask lanes) { return {lanes, lanes, lanes, lanes, lanes}; }
 
-  void add(const Doubts& other, LaneMask lanes) {
+  void add(const UnsureLanes& other, LaneMask lanes) {
     maybe |= other.maybe & lanes;
     scattered |= other.scattered & lanes;
     assumed |= other.assumed & lanes;
@@ -28,7 +28,7 @@ struct Doubts {
     split |= other.split & lanes;
   }
 
-  void remove(const Doubts& other) {
+  void remove(const UnsureLanes& other) {
     maybe &= ~other.maybe;
     scattered &= ~other.scattered;
     assumed &= ~other.assumed;
@@ -39,8 +39,8 @@ struct Doubts {
 
 struct BlockState {
   LaneMask waiting = 0;
-  Doubts doubts;
-  Doubts settled;       // raised by branches that join here
+  UnsureLanes unsure_lanes;
+  UnsureLanes settled;  // raised by branches that join here
   uint32_t phase = 0;   // between which barriers the warp last ran this block
   uint32_t visits = 0;  // and how often
 };
@@ -54,14 +54,14 @@ struct LoopState {
 };
 
 // What one thread block did.
-struct Tally {
+struct BlockWork {
   std::vector<AccessCounts> accesses;
   std::vector<BlockCounts> blocks;
   uint64_t signature = 0;  // equal for thread blocks whose control flow was the same
 
-  explicit Tally(const KernelProgram& program)
+  explicit BlockWork(const KernelProgram& program)
       : accesses(program.accesses.size()), blocks(program.blocks.size()) {}
-  void add(const Tally& other, double weight);
+  void add(const BlockWork& other, double weight);
 };
 
 enum class Halt : uint8_t {
@@ -82,12 +82,12 @@ struct Warp {
   std::vector<BlockState> blocks;
   std::vector<LoopState> loops;
   std::vector<int> open_loops;  // outermost first
-  Tally* tally = nullptr;
+  BlockWork* work = nullptr;
 
   int block = 0;
   size_t next_instruction = 0;
   LaneMask active = 0;  // 0 between blocks
-  Doubts doubts;
+  UnsureLanes unsure_lanes;
   LaneMask perhaps_gone = 0;  // lanes that an Exit on unknown data may have ended
   double base_weight = 1;     // how many warps it stands for
   double weight = 1;          // and, within sampled loops, iterations

@@ -50,7 +50,8 @@ void restore_sizes(LaunchSite& site, Terms& terms, const std::function<bool(Term
 }
 
 // Only a number that the kernel is told of, or that counts its blocks, may be changed.
-void restore_constants(LaunchSite& site, const KernelProgram& program, Terms& terms) {
+void restore_constants(LaunchSite& site, const KernelProgram& program, bool is_template,
+                       Terms& terms) {
   std::set<Term> told;
   for (const Term term : site.arguments) add_factors(terms, term, told);
   std::set<Term> counting;
@@ -61,7 +62,8 @@ void restore_constants(LaunchSite& site, const KernelProgram& program, Terms& te
     // One that is the whole grid may be a count of multiprocessors, or go with a size unsaid.
     const bool counts_blocks = counting.contains(size) && std::ranges::count(site.grid, size) == 0;
     return (told.contains(size) || counts_blocks) && std::ranges::count(in_block, size) == 0 &&
-           (symbol.is_local || !may_be_built_in(*symbol.written_as, program));
+           ((symbol.is_local && !(symbol.is_constant && is_template)) ||
+            !may_be_built_in(*symbol.written_as, program));
   });
 }
 
@@ -92,7 +94,8 @@ Runnable make_runnable(ParsedUnit& unit, size_t kernel, std::span<const StatedLa
   const KernelPlan plan = make_plan(program);
   const auto found = [&](bool from_wrappers) {
     std::vector<LaunchSite> sites = unit.launches_to_run(kernel, from_wrappers);
-    for (LaunchSite& site : sites) restore_constants(site, program, terms);
+    for (LaunchSite& site : sites)
+      restore_constants(site, program, has_template_arguments(source.symbol), terms);
     std::erase_if(sites, [&](const LaunchSite& site) {
       return std::ranges::count(site.conditions, terms.constant(0, 1)) > 0;
     });

@@ -14,7 +14,8 @@
 namespace warpsight {
 namespace {
 
-constexpr int kMostTries = 16;
+// Each parses the file again, and tries one fix in every kernel that has one left to try.
+constexpr int kMostRounds = 16;
 
 // The one kind of hint that has a fix.
 bool is_precondition(const Finding& finding) {
@@ -22,7 +23,7 @@ bool is_precondition(const Finding& finding) {
 }
 
 // What a fix must not make worse, over a set of kernels.
-struct Standing {
+struct Outcome {
   std::map<std::string, std::set<SourceRange>> findings;  // warnings and errors, by rule
   double sectors = 0;
   double wavefronts = 0;
@@ -65,67 +66,51 @@ bool contains(const SourceRange& outer, const SourceRange& inner) {
 
 // What some edits do to the kernels that they affect.
 struct Trial {
-  Standing before;
-  Standing after;
+  Outcome before;
+  Outcome after;
   bool compiles = true;
+  // How many lines the other fixes of its round put above it, by file.
+  std::map<std::string, int> moved_down;
   std::optional<bool> changes_results;
 };
 
-Job with_edits(Job job, JobFiles& files, const Fix& fix) {
-  std::map<std::string, std::vector<TextEdit>> edits;
-  for (const TextEdit& edit : fix.edits) edits[edit.range.file].push_back(edit);
-  for (auto& [file, list] : edits)
-    job.unsaved[file] = edited_text(SourceText(files.text_of(file)), std::move(list));
-  return job;
+struct Candidate {
+  const KernelReport* kernel = nullptr;
+  const Fix* fix = nullptr;
+  bool local = false;  // else its edits may touch any kernel
+};
+
+int lines_added(const Fix& fix, const std::string& file, int up_to_line) {
+  int lines = 0;
+  for (const TextEdit& edit : fix.edits) {
+    if (edit.range.file == file && edit.range.line <= up_to_line)
+      lines += static_cast<int>(std::ranges::count(edit.text, '\n')) -
+               (edit.range.end_line - edit.range.line);
+  }
+  return lines;
 }
 
-bool changes_results(const Job& job, JobFiles& files, const Reanalyze& reanalyze,
-                     const KernelReport& kernel, const Fix& fix) {
-  std::vector<Runnable> versions;
-  for (Job version : {job, with_edits(job, files, fix)}) {
-    version.to_run = {kernel.symbol};
-    for (const std::string& bytes : reanalyze(version, {}).runnables)
-      versions.push_back(decode_runnable(bytes));
+// As many of `waiting` as can be tried at once: they edit kernels that share no line.
+std::vector<Candidate> take_round(const std::vector<Candidate>& waiting, bool together) {
+  std::vector<Candidate> round;
+  for (const Candidate& candidate : waiting) {
+    const SourceRange& own = candidate.kernel->definition;
+    const auto overlaps = [&](const Candidate& other) {
+      const SourceRange& theirs = other.kernel->definition;
+      return own.file == theirs.file && own.line <= theirs.end_line && theirs.line <= own.end_line;
+    };
+    const bool stays_within = std::ranges::all_of(
+        candidate.fix->edits, [&](const TextEdit& edit) { return contains(own, edit.range); });
+    if (round.empty() && !(together && stays_within)) return {candidate};
+    if (stays_within && std::ranges::none_of(round, overlaps)) round.push_back(candidate);
   }
-  if (versions.size() != 2) return false;
-  const Result<Results> results =
-      compare_results(versions[0], versions[1], {.limits = job.limits, .quick = true});
-  return results && results->state == ResultState::Different;
-}
-
-Trial try_edits(const Job& job, JobFiles& files, const Reanalyze& reanalyze,
-                const FileReport& report, const KernelReport& owner, const Fix& fix,
-                const FixTerms& terms) {
-  const Job changed = with_edits(job, files, fix);
-
-  // An edit outside the kernel may touch any other. One instantiation stands for a template, of
-  // which there can be hundreds.
-  const bool local =
-      terms.starts_kernel || std::ranges::all_of(fix.edits, [&](const TextEdit& edit) {
-        return contains(owner.definition, edit.range);
-      });
-  const auto affected = [&](const auto& kernel) {
-    const bool same_definition =
-        kernel.range.file == owner.range.file && kernel.range.line == owner.range.line;
-    return same_definition ? kernel.symbol == owner.symbol
-                           : !local && !has_template_arguments(kernel.symbol);
-  };
-  const FileReport result = reanalyze(changed, affected);
-  Trial trial{.compiles = result.errors.size() <= report.errors.size()};
-  for (const KernelReport& kernel : report.kernels) {
-    if (affected(kernel)) trial.before.add(kernel);
-  }
-  for (const KernelReport& kernel : result.kernels) trial.after.add(kernel);
-  return trial;
+  return round;
 }
 
 bool mends(Trial& trial, const Finding& finding, const Fix& fix, const FixTerms& terms) {
-  auto& [before, after, compiles, changes_results] = trial;
-  int line = finding.range.line;
-  for (const TextEdit& edit : fix.edits) {
-    if (edit.range.file == finding.range.file && edit.range.line <= finding.range.line)
-      line += static_cast<int>(std::ranges::count(edit.text, '\n'));
-  }
+  auto& [before, after, compiles, moved_down, changes_results] = trial;
+  const int line = finding.range.line + moved_down[finding.range.file] +
+                   lines_added(fix, finding.range.file, finding.range.line);
   const auto remains = [&](const SourceRange& range) {
     return range.file == finding.range.file && range.line == line;
   };
@@ -149,7 +134,8 @@ bool mends(Trial& trial, const Finding& finding, const Fix& fix, const FixTerms&
 }
 
 std::string effect_of(Trial& trial, const RuleInfo& rule) {
-  auto& [before, after, compiles, changes_results] = trial;
+  Outcome& before = trial.before;
+  Outcome& after = trial.after;
   switch (rule.fix.measure) {
     case FixTerms::Measure::Wavefronts:
       return fmt::format("shared wavefronts: {:.0f} before, {:.0f} after", before.wavefronts,
@@ -163,44 +149,154 @@ std::string effect_of(Trial& trial, const RuleInfo& rule) {
                      after.findings[id].size());
 }
 
+class Verifier {
+ public:
+  Verifier(const Job& job, JobFiles& files, FileReport& report, const Reanalyze& reanalyze)
+      : job_(job), files_(files), report_(report), reanalyze_(reanalyze) {}
+
+  // Choosing tells which trials it lacks. They are made, and it chooses again.
+  void run() {
+    for (int round = 0; job_.verify_fixes && round < kMostRounds;) {
+      untried_.clear();
+      uncompared_.clear();
+      for (const KernelReport& kernel : report_.kernels) {
+        for (const Finding& finding : kernel.findings) best_fix(kernel, finding, true);
+      }
+      if (untried_.empty() && uncompared_.empty()) break;
+      if (!uncompared_.empty()) {
+        compare(take_round(uncompared_, true));
+      } else {
+        try_edits(take_round(untried_, together_));
+        ++round;
+      }
+    }
+    for (KernelReport& kernel : report_.kernels) {
+      for (Finding& finding : kernel.findings) finding.fixes = best_fix(kernel, finding, false);
+    }
+  }
+
+ private:
+  // One or none. With `waits`, it stops at the first candidate that needs more work.
+  std::vector<Fix> best_fix(const KernelReport& kernel, const Finding& finding, bool waits) {
+    if (finding.severity == Severity::Hint && !is_precondition(finding)) return {};
+    const RuleInfo& rule = *find_rule(finding.rule);
+    std::vector<Fix> best;
+    size_t fewest_left = std::numeric_limits<size_t>::max();
+    for (const Fix& fix : finding.fixes) {
+      // Many units include a header, and only its owner need try its fixes.
+      const std::string& file = fix.edits.front().range.file;
+      if (file != job_.file && std::ranges::count(job_.owned_headers, file) == 0) break;
+      const auto is_within = [&](const TextEdit& edit) {
+        return contains(kernel.definition, edit.range);
+      };
+      const Candidate candidate{
+          &kernel, &fix, rule.fix.starts_kernel || std::ranges::all_of(fix.edits, is_within)};
+      if (!trials_.contains(fix.edits)) {
+        if (!waits) continue;
+        untried_.push_back(candidate);
+        break;
+      }
+      Trial& trial = trials_[fix.edits];
+      const size_t left = trial.after.findings[finding.rule].size();
+      if (left >= fewest_left || !mends(trial, finding, fix, rule.fix)) continue;
+      // A fix for a fault is meant to change the results.
+      if (!rule.correctness && !trial.changes_results) {
+        if (waits) {
+          uncompared_.push_back(candidate);
+          break;
+        }
+        compare({candidate});
+      }
+      if (trial.changes_results == true) continue;
+      fewest_left = left;
+      best = {fix};
+      best[0].effect = effect_of(trial, rule);
+      if (!rule.correctness && trial.before.ns > 0 && trial.after.ns > 0) {
+        best[0].speedup = std::round(100 * trial.before.ns / trial.after.ns) / 100;
+        best[0].effect += fmt::format("; predicted speed-up {:.2f}x", *best[0].speedup);
+      }
+      // Candidates that are measured otherwise come ranked by that measure.
+      if (left == 0 || rule.fix.measure != FixTerms::Measure::Findings) break;
+    }
+    return best;
+  }
+
+  Job with_edits(const std::vector<Candidate>& round) {
+    std::map<std::string, std::vector<TextEdit>> edits;
+    for (const Candidate& candidate : round) {
+      for (const TextEdit& edit : candidate.fix->edits) edits[edit.range.file].push_back(edit);
+    }
+    Job changed = job_;
+    for (auto& [file, list] : edits)
+      changed.unsaved[file] = edited_text(SourceText(files_.text_of(file)), std::move(list));
+    return changed;
+  }
+
+  void try_edits(const std::vector<Candidate>& round) {
+    std::set<std::string> owners;
+    for (const Candidate& candidate : round) owners.insert(candidate.kernel->symbol);
+    // One instantiation stands for a template, of which there can be hundreds.
+    const auto affected = [&](const auto& kernel) {
+      return owners.contains(kernel.symbol) ||
+             (!round[0].local && !has_template_arguments(kernel.symbol));
+    };
+    const FileReport result = reanalyze_(with_edits(round), affected);
+    const bool compiles = result.errors.size() <= report_.errors.size();
+    if (!compiles && round.size() > 1) {
+      together_ = false;  // which of them is to blame is not known
+      return;
+    }
+    for (const Candidate& candidate : round) {
+      Trial& trial = trials_[candidate.fix->edits] = {.compiles = compiles};
+      const SourceRange& own = candidate.kernel->definition;
+      for (const Candidate& other : round)
+        trial.moved_down[own.file] +=
+            &other == &candidate ? 0 : lines_added(*other.fix, own.file, own.line);
+      const auto add = [&](const FileReport& from, Outcome& to) {
+        for (const KernelReport& kernel : from.kernels) {
+          if (candidate.local ? kernel.symbol == candidate.kernel->symbol : affected(kernel))
+            to.add(kernel);
+        }
+      };
+      add(report_, trial.before);
+      add(result, trial.after);
+    }
+  }
+
+  void compare(const std::vector<Candidate>& round) {
+    std::map<std::string, std::vector<Runnable>> versions;
+    for (Job version : {job_, with_edits(round)}) {
+      for (const Candidate& candidate : round) version.to_run.push_back(candidate.kernel->symbol);
+      for (const std::string& bytes : reanalyze_(version, {}).runnables) {
+        Runnable runnable = decode_runnable(bytes);
+        versions[runnable.symbol].push_back(std::move(runnable));
+      }
+    }
+    for (const Candidate& candidate : round) {
+      const std::vector<Runnable>& pair = versions[candidate.kernel->symbol];
+      std::optional<bool>& changes = trials_[candidate.fix->edits].changes_results = false;
+      if (pair.size() != 2) continue;
+      const Result<Results> results =
+          compare_results(pair[0], pair[1], {.limits = job_.limits, .quick = true});
+      changes = results && results->state == ResultState::Different;
+    }
+  }
+
+  const Job& job_;
+  JobFiles& files_;
+  FileReport& report_;
+  const Reanalyze& reanalyze_;
+  // Findings share edits, and instantiations share findings.
+  std::map<std::vector<TextEdit>, Trial> trials_;
+  std::vector<Candidate> untried_;
+  std::vector<Candidate> uncompared_;
+  bool together_ = true;
+};
+
 }  // namespace
 
 void verify_fixes(const Job& job, JobFiles& files, FileReport& report, const Reanalyze& reanalyze) {
-  int tries = job.verify_fixes ? kMostTries : 0;
-  // Findings share edits, and instantiations share findings.
-  std::map<std::vector<TextEdit>, Trial> trials;
-  for (KernelReport& kernel : report.kernels) {
-    for (Finding& finding : kernel.findings) {
-      const RuleInfo& rule = *find_rule(finding.rule);
-      size_t fewest_left = std::numeric_limits<size_t>::max();
-      for (Fix& fix : std::exchange(finding.fixes, {})) {
-        // Many units include a header, and only its owner need try its fixes.
-        const std::string& file = fix.edits.front().range.file;
-        const bool owned = file == job.file || std::ranges::count(job.owned_headers, file) > 0;
-        if ((finding.severity == Severity::Hint && !is_precondition(finding)) || !owned) break;
-        if (!trials.contains(fix.edits)) {
-          if (tries-- <= 0) continue;
-          trials[fix.edits] = try_edits(job, files, reanalyze, report, kernel, fix, rule.fix);
-        }
-        Trial& trial = trials[fix.edits];
-        const size_t left = trial.after.findings[finding.rule].size();
-        if (left >= fewest_left || !mends(trial, finding, fix, rule.fix)) continue;
-        // A fix for a fault is meant to change the results.
-        if (!rule.correctness && !trial.changes_results)
-          trial.changes_results = changes_results(job, files, reanalyze, kernel, fix);
-        if (trial.changes_results == true) continue;
-        fewest_left = left;
-        fix.effect = effect_of(trial, rule);
-        if (!rule.correctness && trial.before.ns > 0 && trial.after.ns > 0) {
-          fix.speedup = std::round(100 * trial.before.ns / trial.after.ns) / 100;
-          fix.effect += fmt::format("; predicted speed-up {:.2f}x", *fix.speedup);
-        }
-        finding.fixes = {std::move(fix)};
-        // Candidates that are measured otherwise come ranked by that measure.
-        if (left == 0 || rule.fix.measure != FixTerms::Measure::Findings) break;
-      }
-    }
-  }
+  Verifier(job, files, report, reanalyze).run();
 }
 
 }  // namespace warpsight

@@ -76,7 +76,7 @@ class Editor:
         self.process.wait()
 
 
-def measure_editing(program: Path, file: Path, toolkit: Path, edits: int) -> Editing:
+def measure_editing(program: Path, file: Path, toolkit: Path, edits: int, flags: list[str]) -> Editing:
     """Each edit adds a line that has not been seen before to one kernel, taking them in turn."""
     text = file.read_text()
     openings = [match.end() for match in KERNEL_OPENING.finditer(text)]
@@ -89,7 +89,7 @@ def measure_editing(program: Path, file: Path, toolkit: Path, edits: int) -> Edi
         Path(scratch, "compile_commands.json").write_text(json.dumps([{
             "directory": str(file.parent), "file": str(file),
             "arguments": ["clang++", "-xcuda", "--cuda-gpu-arch=sm_80", f"--cuda-path={toolkit}",
-                          "-isystem", f"{toolkit}/include/cccl", "-ferror-limit=0", "-c", str(file)]}]))
+                          "-isystem", f"{toolkit}/include/cccl", "-ferror-limit=0", *flags, "-c", str(file)]}]))
         ours = Editor([str(program), "lsp"], file)
         clangd = Editor(["clangd-22", f"--compile-commands-dir={scratch}", "--background-index=false"], file)
         try:

@@ -30,7 +30,22 @@ __global__ void shared_accesses_and_races(float* out, const float* in, int n) {
   out[(blockIdx.x * 32 + threadIdx.y) * n + blockIdx.y * 32 + threadIdx.x] = tile[threadIdx.x][threadIdx.y];
 }
 
+__global__ void shared_tiles(float* c, const float* a, const float* b, int n) {
+  __shared__ float rows[32][32], columns[32][32];
+  const int x = threadIdx.x, y = threadIdx.y;
+  float sum = 0;
+  for (int k = 0; k < n; k += 32) {
+    rows[y][x] = a[(blockIdx.y * 32 + y) * n + k + x];
+    columns[y][x] = b[(k + y) * n + blockIdx.x * 32 + x];
+    __syncthreads();
+    for (int i = 0; i < 32; ++i) sum += rows[y][i] * columns[i][x];
+    __syncthreads();
+  }
+  c[(blockIdx.y * 32 + y) * n + blockIdx.x * 32 + x] = sum;
+}
+
 void run(float* a, float* b, float* c) {
+  shared_tiles<<<dim3(16, 16), dim3(32, 32)>>>(c, a, b, 512);
   index_arithmetic<<<1024, 256>>>(a, 500);
   global_accesses<<<dim3(16, 16), dim3(32, 32)>>>(c, a, b, 512);
   shared_accesses_and_races<<<dim3(256, 256), dim3(32, 32)>>>(a, b, 8192);

@@ -2,7 +2,7 @@
 import json
 
 import npy
-from harness import ProjectTest
+from harness import ROOT, ProjectTest
 from mcp_client import McpTest
 from review_harness import RepositoryTest
 
@@ -134,6 +134,12 @@ class Compare(ProjectTest):
         results = self.compare(DOUBLE, DOUBLE.replace("if (i < n) ", "").replace("twice", "whole_blocks"))
         self.assertEqual(results["state"], "same")
         self.assertIn("guards no tail", results["left_out"][0])
+
+    def test_a_large_constant_of_main_is_shrunk(self):
+        tiled = (ROOT / "docs/walkthrough/tiled.cu").read_text()
+        tiled = tiled.replace(", int n) {\n  assert", ") {\n  const int n = 2048;\n  assert")
+        self.assertIn("n = 2048", tiled)
+        self.assertEqual(self.changed(tiled, "sum[r] +=", "sum[r] -=")["state"], "different")
 
     def test_a_clamp_that_only_large_values_reach(self):
         self.assertEqual(self.changed(DOUBLE, "2 * in[i]", "2 * fminf(in[i], 6)")["state"], "different")

@@ -2,7 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <map>
 #include <random>
+#include <set>
 
 #include "analyzers/gpu/memory_cost.h"
 #include "analyzers/gpu/occupancy.h"
@@ -138,6 +140,39 @@ TEST(MemoryCost, Sectors) {
   EXPECT_EQ(pair(sector_cost(lanes([](int i) { return 24 * i; }), ~0U, 8)), std::pair(24, 8));
   EXPECT_EQ(pair(sector_cost(lanes([](int) { return 64; }), ~0U, 4)), std::pair(1, 1));
   EXPECT_EQ(pair(sector_cost(lanes([](int i) { return 4096 - 128 * i; }), 7, 4)), std::pair(3, 1));
+}
+
+// The common patterns take a vectorised short cut, which must agree with counting every byte.
+TEST(MemoryCost, AgreesWithCountingBytes) {
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
+  for (int round = 0; round < 4000; ++round) {
+    const int bytes = 1 << random() % 5;
+    const uint64_t stride = bytes * (random() % 4 == 0 ? random() % 40 : random() % 3);
+    const uint64_t sharers = 1 << random() % 3;
+    const uint64_t start = 4096 + (random() % 8 == 0 ? random() % 64 : bytes * (random() % 64));
+    Lanes addresses = lanes([&](int lane) { return start + lane / sharers * stride; });
+    if (random() % 4 == 0) std::swap(addresses[random() % 32], addresses[random() % 32]);
+    const LaneMask run = ~0U >> random() % 32 << random() % 4;
+    const LaneMask active = round % 3 == 0 ? ~0U : round % 3 == 1 ? run : random() | 1;
+
+    std::set<uint64_t> sectors;
+    std::map<int, std::map<uint64_t, std::set<uint64_t>>> words;  // by phase and bank
+    for (int lane = 0; lane < 32; ++lane) {
+      for (int byte = 0; byte < bytes && (active >> lane & 1) != 0; ++byte) {
+        const uint64_t address = addresses[lane] + byte;
+        sectors.insert(address / 32);
+        words[lane * std::max(bytes, 4) / 128][address / 4 % 32].insert(address / 4);
+      }
+    }
+    size_t wavefronts = 0;
+    for (const auto& [phase, banks] : words) {
+      size_t most = 0;
+      for (const auto& [bank, in_bank] : banks) most = std::max(most, in_bank.size());
+      wavefronts += most;
+    }
+    ASSERT_EQ(sector_cost(addresses, active, bytes).cost, sectors.size()) << round;
+    ASSERT_EQ(bank_cost(addresses, active, bytes, false).cost, wavefronts) << round;
+  }
 }
 
 TEST(MemoryCost, Banks) {

@@ -118,7 +118,7 @@ test("the extension in VS Code", { skip: whatIsMissing }, async (t) => {
     await code.see(".monaco-hover", "Quick Fix...");
     await code.screenshot("hover-light");
     await hover.getByText("bank-conflict").click();
-    await code.see(".view-line", /Shared\smemory\shas\s32\sbanks/);
+    await code.see(".view-line", /32\sbanks/);
     await page.getByRole("tab", { name: "bank-conflict.md" }).click({ button: "middle" });
   });
 

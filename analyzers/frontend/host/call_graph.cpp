@@ -5,6 +5,7 @@
 #include <clang/Basic/SourceManager.h>
 
 #include "analyzers/frontend/declarations.h"
+#include "analyzers/frontend/host/runtime_api.h"
 
 namespace warpsight {
 namespace {
@@ -22,9 +23,9 @@ bool spells_launch(const Parse& parse, const clang::FunctionDecl* function) {
 }
 
 bool is_runtime_event(llvm::StringRef name) {
-  return name.starts_with("cudaMalloc") || name.starts_with("cudaMemcpy") ||
-         name.starts_with("cudaMemset") || name.starts_with("cudaFree") ||
-         name == "cudaHostAlloc" || name.ends_with("FuncSetAttribute");
+  using enum RuntimeRole;
+  const RuntimeFunction* function = find_runtime_function(name);
+  return function && llvm::is_contained({Allocate, Free, Copy, Set, OptIn}, function->role);
 }
 
 }  // namespace
@@ -35,9 +36,9 @@ bool runs_on_host(const clang::FunctionDecl* function) {
 }
 
 bool is_launch(const clang::CallExpr* call) {
-  const llvm::StringRef name = name_of(call->getDirectCallee());
+  const RuntimeFunction* function = find_runtime_function(name_of(call->getDirectCallee()));
   return isa<clang::CUDAKernelCallExpr>(call) ||
-         (name.starts_with("cudaLaunch") && name.contains("Kernel"));
+         (function && function->role == RuntimeRole::Launch);
 }
 
 llvm::StringRef name_of(const clang::FunctionDecl* function) {

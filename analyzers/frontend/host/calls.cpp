@@ -22,45 +22,37 @@ bool is_writable(clang::QualType type) {
 
 HostResults run_host_code(Parse& parse, const Job& job, const Target& gpu, Terms& terms,
                           HostPurpose purpose) {
-  return Machine(parse, job, gpu, terms, purpose).run();
+  HostRun run{parse, job, gpu, terms, purpose};
+  Machine(run).run_entries();
+  return std::move(run.results);
 }
 
-Machine::Machine(Parse& parse, const Job& job, const Target& gpu, Terms& terms, HostPurpose purpose)
-    : parse_(parse),
-      context_(parse.context()),
-      job_(job),
-      gpu_(gpu),
-      terms_(terms),
-      purpose_(purpose),
-      graph_(parse, job.find_calls_of),
-      memory_(terms) {}
-
 // First main; then, callers first, each function that leads to something not yet reached.
-HostResults Machine::run() && {
-  std::vector<const clang::FunctionDecl*> entries = graph_.functions();
+void Machine::run_entries() {
+  std::vector<const clang::FunctionDecl*> entries = run_.graph.functions();
   std::ranges::stable_partition(entries, &clang::FunctionDecl::isMain);
   llvm::DenseSet<const clang::FunctionDecl*> called;
   for (const clang::FunctionDecl* function : entries) {
-    for (const clang::FunctionDecl* callee : graph_.summary(function).callees) {
+    for (const clang::FunctionDecl* callee : run_.graph.summary(function).callees) {
       if (callee != function) called.insert(callee);
     }
   }
   int64_t budget = kEntriesInFull * job_.limits.host_steps;
   const auto run_one = [&](const clang::FunctionDecl* function, const ExternalCall* caller) {
-    const int64_t allowed = steps_left_ = std::min(job_.limits.host_steps, budget / 2);
+    const int64_t allowed = run_.steps_left = std::min(job_.limits.host_steps, budget / 2);
     run_entry(function, caller);
-    if (steps_left_ <= 0) {
+    if (run_.steps_left <= 0) {
       note_cut_short(function,
                      limit_gap(GapKind::HostLimit, parse_.range_of(function->getLocation()),
                                "`" + function->getNameAsString() +
                                    "` was not followed to its end, so launches may be missing",
                                "host_steps"));
     }
-    budget -= allowed - std::max<int64_t>(steps_left_, 0);
+    budget -= allowed - std::max<int64_t>(run_.steps_left, 0);
   };
   for (const clang::FunctionDecl* function : entries) {
-    const CallGraph::Summary& summary = graph_.summary(function);
-    if (!graph_.has_events(summary)) continue;
+    const CallGraph::Summary& summary = run_.graph.summary(function);
+    if (!run_.graph.has_events(summary)) continue;
     if (purpose_ == HostPurpose::RunWrappers) {
       if (!summary.kernels.empty() && !function->isMain()) run_one(function, nullptr);
       continue;
@@ -78,46 +70,46 @@ HostResults Machine::run() && {
       gap.remedy = "state the launches that matter";
       note_cut_short(function, gap);
     }
-    const bool open = llvm::any_of(
-        summary.events, [&](const clang::CallExpr* event) { return !reached_.contains(event); });
+    const bool open = llvm::any_of(summary.events, [&](const clang::CallExpr* event) {
+      return !run_.reached.contains(event);
+    });
     if (open || (callers == 0 && !called.contains(function))) run_one(function, nullptr);
   }
-  settle_opt_ins();
-  settle_stream_faults();
-  return std::move(results_);
+  launches_.finish();
 }
 
 void Machine::note_cut_short(const clang::FunctionDecl* entry, const Gap& gap) {
-  const auto kernels = graph_.kernels_reached(graph_.summary(entry));
-  for (const clang::FunctionDecl* kernel : kernels) results_.gaps.emplace_back(kernel, gap);
-  if (kernels.empty()) results_.gaps.emplace_back(nullptr, gap);
+  const auto kernels = run_.graph.kernels_reached(run_.graph.summary(entry));
+  for (const clang::FunctionDecl* kernel : kernels) run_.results.gaps.emplace_back(kernel, gap);
+  if (kernels.empty()) run_.results.gaps.emplace_back(nullptr, gap);
 }
 
 void Machine::run_entry(const clang::FunctionDecl* function, const ExternalCall* caller) {
   const Join start = memory_.open();
   statics_.clear();
-  fresh_.clear();
-  pure_results_.clear();
-  from_main_ = function->isMain();
-  on_device_ = !runs_on_host(function);
-  lost_a_free_ = false;
-  const std::string owner = function->isExternallyVisible() && !from_main_ && !caller && !on_device_
-                                ? name_of(function).str()
-                                : "";
-  const bool is_input = !from_main_ && !on_device_;
-  tensors_.clear();
-  sets_device_ = false;
+  contents_.start_entry();
+  run_.pure_results.clear();
+  run_.from_main = function->isMain();
+  run_.on_device = !runs_on_host(function);
+  run_.lost_a_free = false;
+  const std::string owner =
+      function->isExternallyVisible() && !run_.from_main && !caller && !run_.on_device
+          ? name_of(function).str()
+          : "";
+  const bool is_input = !run_.from_main && !run_.on_device;
+  tensors_.start_entry();
+  run_.sets_device = false;
   std::vector<Term> arguments;
   for (const clang::ParmVarDecl* parameter : function->parameters()) {
     const QualType type = parameter->getType();
-    const Term address =
-        fresh(context_.VoidPtrTy,
-              {.name = parameter->getNameAsString(), .parameter_of = owner, .is_input = is_input});
+    const Term address = values_.fresh(
+        context_.VoidPtrTy,
+        {.name = parameter->getNameAsString(), .parameter_of = owner, .is_input = is_input});
     if (type->isScalarType()) {
       memory_.remember(*terms_.value(address), static_cast<int>(size_of(context_, type)),
-                       fresh(type, {.name = parameter->getNameAsString(),
-                                    .parameter_of = owner,
-                                    .is_input = is_input}));
+                       values_.fresh(type, {.name = parameter->getNameAsString(),
+                                            .parameter_of = owner,
+                                            .is_input = is_input}));
     }
     arguments.push_back(address);
   }
@@ -126,13 +118,15 @@ void Machine::run_entry(const clang::FunctionDecl* function, const ExternalCall*
     memory_.remember(*terms_.value(arguments[known.parameter]) + known.offset, known.bytes,
                      number(known.value, known.bytes * 8));
   }
-  if (from_main_ && job_.argv && arguments.size() >= 2) pass_command_line(arguments);
-  Frame entry{.function = function,
-              .self = fresh(context_.VoidPtrTy, {.name = "this", .parameter_of = owner}),
-              .result = fresh(context_.VoidPtrTy, {})};
+  if (run_.from_main && job_.argv && arguments.size() >= 2)
+    command_line_.pass_command_line(arguments);
+  HostFrame entry{
+      .function = function,
+      .self = values_.fresh(context_.VoidPtrTy, {.name = "this", .parameter_of = owner}),
+      .result = values_.fresh(context_.VoidPtrTy, {})};
   run_body(function, entry, arguments);
-  if (memory_.alive && steps_left_ > 0 && !lost_a_free_ && !on_device_)
-    find_leaks(start.objects, entry);
+  if (memory_.alive && run_.steps_left > 0 && !run_.lost_a_free && !run_.on_device)
+    memory_calls_.find_leaks(start.objects, entry);
   memory_.rewind(start);
 }
 
@@ -148,10 +142,11 @@ std::vector<Term> Machine::pass(const clang::FunctionDecl* callee,
       addresses.push_back(lvalue(argument));
     } else {
       addresses.push_back(
-          temporary(argument->getType(), parameter ? parameter->getNameAsString() : ""));
+          values_.temporary(argument->getType(), parameter ? parameter->getNameAsString() : ""));
       if (parameter && parameter->getType()->isIntegerType() &&
           argument->getType()->isIntegerType()) {
-        store(addresses.back(), argument->getType(), loosen(rvalue(argument), parameter));
+        values_.store(addresses.back(), argument->getType(),
+                      loose_sizes_.loosen(rvalue(argument), parameter));
       } else {
         initialize(addresses.back(), argument);
       }
@@ -160,7 +155,7 @@ std::vector<Term> Machine::pass(const clang::FunctionDecl* callee,
   return addresses;
 }
 
-void Machine::run_body(const clang::FunctionDecl* definition, Frame& frame,
+void Machine::run_body(const clang::FunctionDecl* definition, HostFrame& frame,
                        std::span<const Term> arguments) {
   for (size_t i = 0; i < std::min<size_t>(arguments.size(), definition->getNumParams()); ++i) {
     frame.variables[definition->getParamDecl(i)] = arguments[i];
@@ -174,7 +169,7 @@ void Machine::run_body(const clang::FunctionDecl* definition, Frame& frame,
     const auto captured = [&](const clang::FieldDecl* field, bool indirect,
                               const std::string& name) {
       const Term address = add(closure, offset_of(context_, field));
-      return indirect ? load(address, field->getType(), [&] { return name; }) : address;
+      return indirect ? values_.load(address, field->getType(), [&] { return name; }) : address;
     };
     // In field order, so that the numbering of what is made here never depends on a hash.
     for (const clang::FieldDecl* field : method->getParent()->fields()) {
@@ -188,7 +183,7 @@ void Machine::run_body(const clang::FunctionDecl* definition, Frame& frame,
   }
   Join returns = memory_.open();
   frame.returns = &returns;
-  frames_.push_back(&frame);
+  run_.frames.push_back(&frame);
   if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(definition)) {
     for (const clang::CXXCtorInitializer* part : constructor->inits()) {
       if (const clang::FieldDecl* field = part->getMember(); field && !field->isBitField()) {
@@ -205,7 +200,7 @@ void Machine::run_body(const clang::FunctionDecl* definition, Frame& frame,
     }
   }
   execute(definition->getBody());
-  frames_.pop_back();
+  run_.frames.pop_back();
   frame.returns = nullptr;
   memory_.close(returns);
 }
@@ -215,18 +210,19 @@ void Machine::invoke(const clang::FunctionDecl* callee, const Expr* call, Term s
   if (!memory_.alive) return;
   const auto* method = dyn_cast_if_present<clang::CXXMethodDecl>(callee);
   // Device code is followed only towards its launches.
-  const bool followed = callee && (!on_device_ || runs_on_host(callee) ||
-                                   llvm::is_contained(graph_.functions(), callee->getDefinition()));
+  const bool followed =
+      callee && (!run_.on_device || runs_on_host(callee) ||
+                 llvm::is_contained(run_.graph.functions(), callee->getDefinition()));
   const clang::FunctionDecl* definition =
       followed && !callee->isInvalidDecl() && !(method && method->isVirtual())
           ? parse_.definition_of(callee)
           : nullptr;
-  const auto running = [&](const Frame* open) { return open->function == definition; };
-  if (!definition || frames_.size() >= kDeepestCall ||
-      llvm::count_if(frames_, running) > (graph_.summary(definition).launches ? 1 : 11)) {
+  const auto running = [&](const HostFrame* open) { return open->function == definition; };
+  if (!definition || run_.frames.size() >= kDeepestCall ||
+      llvm::count_if(run_.frames, running) > (run_.graph.summary(definition).launches ? 1 : 11)) {
     return call_unseen(callee, call, self, arguments, result);
   }
-  Frame inner{.function = definition, .call = call, .self = self, .result = result};
+  HostFrame inner{.function = definition, .call = call, .self = self, .result = result};
   run_body(definition, inner, arguments);
 }
 
@@ -235,7 +231,8 @@ void Machine::note_external(const clang::FunctionDecl* callee, const Expr* call,
   ExternalCall external{symbol_of(callee), parse_.range_of(call->getSourceRange())};
   for (size_t i = 0; i < std::min<size_t>(arguments.size(), callee->getNumParams()); ++i) {
     const auto address = terms_.value(arguments[i]);
-    for (const Scalar& scalar : scalars(callee->getParamDecl(i)->getType().getNonReferenceType())) {
+    for (const Scalar& scalar :
+         values_.scalars(callee->getParamDecl(i)->getType().getNonReferenceType())) {
       if (!address || !scalar.type->isIntegralOrEnumerationType()) continue;
       const auto bytes = static_cast<int>(size_of(context_, scalar.type));
       if (const auto value = terms_.value(memory_.load(*address + scalar.offset, bytes))) {
@@ -244,26 +241,26 @@ void Machine::note_external(const clang::FunctionDecl* callee, const Expr* call,
       }
     }
   }
-  std::vector<ExternalCall>& calls = results_.external_calls;
+  std::vector<ExternalCall>& calls = run_.results.external_calls;
   if (!external.arguments.empty() && calls.size() < kMostExternalCalls &&
       !llvm::is_contained(calls, external)) {
     calls.push_back(std::move(external));
-    discoveries_ += !job_.find_calls_of.empty();
+    run_.discoveries += !job_.find_calls_of.empty();
   }
 }
 
 void Machine::call_unseen(const clang::FunctionDecl* callee, const Expr* call, Term self,
                           std::span<const Term> arguments, Term result) {
   if (callee && callee->isNoReturn()) return void(memory_.alive = false);
-  if (callee && graph_.is_external(callee)) note_external(callee, call, arguments);
+  if (callee && run_.graph.is_external(callee)) note_external(callee, call, arguments);
   const bool users = !callee || parse_.is_users(callee->getLocation());
   const auto* method = dyn_cast_if_present<clang::CXXMethodDecl>(callee);
-  if (users) note_written(0);
+  if (users) contents_.note_written(0);
   // What a pointer leads to may change, unless we know nothing of it anyway.
   const auto disturb = [&](Term pointer, QualType pointee) {
-    const HostObject* object = object_of(pointer);
+    const HostObject* object = values_.object_of(pointer);
     if (object && object->kind != Kind::Unseen)
-      forget(pointer, pointee->isRecordType() ? size_of(context_, pointee) : 0);
+      values_.forget(pointer, pointee->isRecordType() ? size_of(context_, pointee) : 0);
   };
   std::vector<uint64_t> key{reinterpret_cast<uintptr_t>(callee), self};
   for (size_t i = 0; i < arguments.size(); ++i) {
@@ -277,16 +274,16 @@ void Machine::call_unseen(const clang::FunctionDecl* callee, const Expr* call, T
     key.push_back(value != 0 ? value : arguments[i]);
     if (held->isRecordType() && !held->isIncompleteType() && size_of(context_, held) >= 8 &&
         !(callee && callee->isInStdNamespace())) {
-      note_written(0);
+      contents_.note_written(0);
     } else if (value != 0 && !(held->isPointerType() && held->getPointeeType()->isCharType() &&
                                held->getPointeeType().isConstQualified())) {
-      note_handed_over(value);
+      contents_.note_handed_over(value);
     }
     // A library keeps a pointer only in a container or a smart pointer.
     if (value != 0 && (users || method))
-      for_each_object(value, [](HostObject& object) { object.accounted_for = true; });
-    lost_a_free_ |= users && !held->isArithmeticType() &&
-                    (!held->isPointerType() || !held->getPointeeType()->isArithmeticType());
+      values_.for_each_object(value, [](HostObject& object) { object.accounted_for = true; });
+    run_.lost_a_free |= users && !held->isArithmeticType() &&
+                        (!held->isPointerType() || !held->getPointeeType()->isArithmeticType());
     if (is_writable(type))
       disturb(type->isReferenceType() ? arguments[i] : value, type->getPointeeType());
 
@@ -294,18 +291,18 @@ void Machine::call_unseen(const clang::FunctionDecl* callee, const Expr* call, T
     const clang::CXXMethodDecl* body =
         closure && closure->isLambda() ? closure->getLambdaCallOperator() : nullptr;
     if (body && body->hasBody() && !body->isDependentContext() && body->param_empty() &&
-        graph_.has_events(graph_.summary(body))) {
-      invoke(body, call, arguments[i], {}, temporary(body->getReturnType()));
+        run_.graph.has_events(run_.graph.summary(body))) {
+      invoke(body, call, arguments[i], {}, values_.temporary(body->getReturnType()));
     }
   }
   if (method && self != 0 && !method->isConst() && !isa<clang::CXXConstructorDecl>(method)) {
     disturb(self, method->getFunctionObjectParameterType());
   }
   for (const clang::VarDecl* variable :
-       users ? graph_.assigned() : llvm::DenseSet<const clang::VarDecl*>{}) {
+       users ? run_.graph.assigned() : llvm::DenseSet<const clang::VarDecl*>{}) {
     const bool reachable = !callee || callee->isDefined() || variable->isExternallyVisible();
     if (reachable && statics_.contains(variable) && variable->getType()->isArithmeticType())
-      forget(statics_[variable]);
+      values_.forget(statics_[variable]);
   }
   const QualType type = call->isGLValue() ? context_.VoidPtrTy : call->getType();
   if (!type->isScalarType()) return;
@@ -315,10 +312,10 @@ void Machine::call_unseen(const clang::FunctionDecl* callee, const Expr* call, T
        (users && !arguments.empty() && llvm::none_of(callee->parameters(), [](auto* parameter) {
           return is_writable(parameter->getType());
         })));
-  Term value = pure ? pure_results_[key] : 0;
-  if (value == 0) value = fresh(call);
-  if (pure) pure_results_[key] = value;
-  store(result, type, value);
+  Term value = pure ? run_.pure_results[key] : 0;
+  if (value == 0) value = values_.fresh(call);
+  if (pure) run_.pure_results[key] = value;
+  values_.store(result, type, value);
 }
 
 void Machine::call_function(const clang::CallExpr* call, const clang::FunctionDecl* callee,
@@ -336,26 +333,26 @@ void Machine::call_function(const clang::CallExpr* call, const clang::FunctionDe
   }
   const std::vector<Term> addresses = pass(callee, arguments);
   if (method && method->isTrivial() && self != 0 && addresses.size() == 1) {
-    copy(self, addresses[0], method->getFunctionObjectParameterType());
-    return store(result, context_.VoidPtrTy, self);
+    values_.copy(self, addresses[0], method->getFunctionObjectParameterType());
+    return values_.store(result, context_.VoidPtrTy, self);
   }
   invoke(callee, call, self, addresses, result);
 }
 
 Term Machine::call(const clang::CallExpr* call, Term result) {
   const QualType type = call->isGLValue() ? context_.VoidPtrTy : call->getType();
-  if (!memory_.alive) return number(0, bits_of(type));
-  reached_.insert(call);
+  if (!memory_.alive) return number(0, values_.bits_of(type));
+  run_.reached.insert(call);
   if (const auto* launch = dyn_cast<clang::CUDAKernelCallExpr>(call))
-    return chevron_launch(launch), number(0);
-  if (call->isTypeDependent()) return discard_broken(call), fresh(call);
-  if (const auto status = encode_tensor_map(call)) return *status;
-  if (const auto value = tensor_call(call, result)) return *value;
+    return launches_.chevron_launch(launch), number(0);
+  if (call->isTypeDependent()) return discard_broken(call), values_.fresh(call);
+  if (const auto status = contents_.encode_tensor_map(call)) return *status;
+  if (const auto value = tensors_.tensor_call(call, result)) return *value;
   const clang::FunctionDecl* callee = call->getDirectCallee();
   if (callee && !parse_.is_users(callee->getCanonicalDecl()->getLocation())) {
-    if (const auto value = library_call(call, callee)) return *value;
+    if (const auto value = library_.library_call(call, callee)) return *value;
   }
-  if (result == 0) result = temporary(type);
+  if (result == 0) result = values_.temporary(type);
   if (callee || isa<clang::CXXMemberCallExpr>(call)) {
     call_function(call, callee, result);
   } else {
@@ -363,7 +360,7 @@ Term Machine::call(const clang::CallExpr* call, Term result) {
       const TermNode node = terms_[pointer];
       if (node.op == Op::Select)
         return branch(node.a, [&] { through(node.b); }, [&] { through(node.c); });
-      const HostObject* target = object_of(pointer);
+      const HostObject* target = values_.object_of(pointer);
       call_function(call, target ? target->function : nullptr, result);
     };
     through(rvalue(call->getCallee()));
@@ -372,23 +369,24 @@ Term Machine::call(const clang::CallExpr* call, Term result) {
   // The runtime's calls are taken to succeed.
   if (callee && !callee->isDefined() && type->isEnumeralType() &&
       name_of(callee).starts_with("cu")) {
-    return number(0, bits_of(type));
+    return number(0, values_.bits_of(type));
   }
-  return load(result, type, [&] { return parse_.text_of(call->getSourceRange()); });
+  return values_.load(result, type, [&] { return parse_.text_of(call->getSourceRange()); });
 }
 
 void Machine::construct(Term address, const clang::CXXConstructExpr* construction) {
   const clang::CXXConstructorDecl* constructor = construction->getConstructor();
   const QualType type = construction->getType();
-  if (construction->requiresZeroInitialization()) zero(address, type);
-  sets_device_ |= constructor->getParent()->getIdentifier() &&
-                  constructor->getParent()->getName().contains("Guard") &&
-                  !constructor->getParent()->getName().contains("Grad");
+  if (construction->requiresZeroInitialization()) values_.zero(address, type);
+  run_.sets_device |= constructor->getParent()->getIdentifier() &&
+                      constructor->getParent()->getName().contains("Guard") &&
+                      !constructor->getParent()->getName().contains("Grad");
   if (constructor->isTrivial()) {
-    if (construction->getNumArgs() == 1) copy(address, lvalue(construction->getArg(0)), type);
+    if (construction->getNumArgs() == 1)
+      values_.copy(address, lvalue(construction->getArg(0)), type);
     return;
   }
-  if (construct_vector(address, construction)) return;
+  if (library_.construct_vector(address, construction)) return;
   const std::vector<Term> arguments =
       pass(constructor, {construction->getArgs(), construction->getNumArgs()});
   const int64_t step = size_of(context_, context_.getBaseElementType(type));

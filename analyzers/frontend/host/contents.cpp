@@ -1,5 +1,5 @@
-// What is known of the contents of device memory: its tensor maps, and that a buffer is unwritten.
-#include "analyzers/frontend/host/machine.h"
+#include "analyzers/frontend/host/contents.h"
+
 #include "analyzers/model/operation.h"
 #include "analyzers/model/tensor_map.h"
 
@@ -40,7 +40,7 @@ bool is_named(clang::QualType type, llvm::StringRef start) {
 }  // namespace
 
 // It is known by its arguments, since most code calls it through a pointer that the driver gives.
-std::optional<Term> Machine::encode_tensor_map(const clang::CallExpr* call) {
+std::optional<Term> DeviceContents::encode_tensor_map(const clang::CallExpr* call) {
   if (call->getNumArgs() != kPlaces) return std::nullopt;
   const auto type_of = [&](unsigned i) { return call->getArg(i)->IgnoreImpCasts()->getType(); };
   if (!is_named(type_of(0)->getPointeeType(), "CUtensorMap") ||
@@ -50,8 +50,8 @@ std::optional<Term> Machine::encode_tensor_map(const clang::CallExpr* call) {
   }
   const auto value_of = [&](unsigned i) {
     const Expr* argument = call->getArg(i);
-    if (!argument->isGLValue()) return rvalue(argument);
-    return argument->getType()->isArrayType() ? lvalue(argument) : load(argument);
+    if (!argument->isGLValue()) return code_.rvalue(argument);
+    return argument->getType()->isArrayType() ? code_.lvalue(argument) : code_.read(argument);
   };
   std::array<Term, kPlaces> arguments{};
   for (unsigned i = 0; i < kPlaces; ++i) arguments[i] = value_of(i);
@@ -60,14 +60,14 @@ std::optional<Term> Machine::encode_tensor_map(const clang::CallExpr* call) {
   const uint64_t rank = terms_.value(arguments[kRank]).value_or(0);
   const Term box = arguments[kBox];
   const Term strides = arguments[kSteps];
-  zero(map, type_of(0)->getPointeeType());
+  values_.zero(map, type_of(0)->getPointeeType());
   if (type < std::size(kTensorTypes) && rank >= 1 && rank <= kMostTensorRank) {
     Term bytes = number(bytes_of(kTensorTypes[type]));
     for (int64_t axis = 0; axis < static_cast<int64_t>(rank); ++axis) {
       const auto at = [&](Term array) {
-        return terms_.make(Op::Copy, 64, load(add(array, 4 * axis), context_.UnsignedIntTy, [] {
-                             return "boxDim";
-                           }));
+        return terms_.make(
+            Op::Copy, 64,
+            values_.load(add(array, 4 * axis), context_.UnsignedIntTy, [] { return "boxDim"; }));
       };
       // The innermost stride is always taken as 1.
       const Term stride = axis == 0 ? number(1) : at(strides);
@@ -76,18 +76,18 @@ std::optional<Term> Machine::encode_tensor_map(const clang::CallExpr* call) {
     }
     // A box of made-up size would make up a deadlock.
     if (terms_.value(bytes) || purpose_ != HostPurpose::Check) {
-      store(map, context_.LongTy,
-            terms_.make(Op::Or, 64, terms_.make(Op::And, 64, bytes, number(low_bits(32))),
-                        number(kTensorMapMark)));
+      values_.store(map, context_.LongTy,
+                    terms_.make(Op::Or, 64, terms_.make(Op::And, 64, bytes, number(low_bits(32))),
+                                number(kTensorMapMark)));
     }
     if (purpose_ != HostPurpose::Check && terms_.value(arguments[kInterleave]) == 0)
       describe_tensor(map, arguments);
   }
-  return number(0, bits_of(call->getType()));
+  return number(0, values_.bits_of(call->getType()));
 }
 
 // Fills the words of a TensorMap after its first.
-void Machine::describe_tensor(Term map, std::span<const Term> arguments) {
+void DeviceContents::describe_tensor(Term map, std::span<const Term> arguments) {
   int64_t next = offsetof(TensorMap, address);
   const auto put = [&](std::initializer_list<std::pair<Term, int>> parts) {
     Term word = number(0);
@@ -98,11 +98,11 @@ void Machine::describe_tensor(Term map, std::span<const Term> arguments) {
       word = shift == 0 ? placed : terms_.make(Op::Or, 64, word, placed);
       shift += bits;
     }
-    store(add(map, std::exchange(next, next + 8)), context_.LongTy, word);
+    values_.store(add(map, std::exchange(next, next + 8)), context_.LongTy, word);
   };
   const auto element = [&](Place array, int64_t index, QualType type) {
-    return load(add(arguments[array], index * size_of(context_, type)), type,
-                [] { return "a size of a tensor map"; });
+    return values_.load(add(arguments[array], index * size_of(context_, type)), type,
+                        [] { return "a size of a tensor map"; });
   };
   put({{arguments[kAddress], 64}});
   put({{arguments[kType], 8},
@@ -117,7 +117,7 @@ void Machine::describe_tensor(Term map, std::span<const Term> arguments) {
   }
 }
 
-void Machine::copy_tensor_maps(Term to, Term from, Term bytes) {
+void DeviceContents::copy_tensor_maps(Term to, Term from, Term bytes) {
   const auto source = terms_.value(from);
   if (!source || !terms_.value(to) || !terms_.value(bytes)) return;
   std::vector<std::pair<int64_t, Term>> maps;
@@ -128,16 +128,16 @@ void Machine::copy_tensor_maps(Term to, Term from, Term bytes) {
       end = slot->first + (purpose_ == HostPurpose::Check ? 1 : sizeof(TensorMap));
     if (slot->first < end) maps.emplace_back(slot->first - *source, slot->second.term);
   }
-  for (const auto& [offset, word] : maps) store(add(to, offset), context_.LongTy, word);
+  for (const auto& [offset, word] : maps) values_.store(add(to, offset), context_.LongTy, word);
 }
 
-void Machine::note_fresh(Term allocation) {
+void DeviceContents::note_fresh(Term allocation) {
   fresh_.push_back(*terms_.value(allocation));
   memory_.store(fresh_flag(fresh_.back()), 1, number(1, 1));
 }
 
-void Machine::note_written(Term pointer) {
-  const HostObject* target = pointer == 0 ? nullptr : object_of(pointer);
+void DeviceContents::note_written(Term pointer) {
+  const HostObject* target = pointer == 0 ? nullptr : values_.object_of(pointer);
   for (const uint64_t address : fresh_) {
     const bool may_be =
         !target || target->kind == Kind::Unseen || target == memory_.object_at(address);
@@ -147,9 +147,9 @@ void Machine::note_written(Term pointer) {
 }
 
 // A library may write the buffer that it is given, or any that a struct which it is given names.
-void Machine::note_handed_over(Term value) {
+void DeviceContents::note_handed_over(Term value) {
   if (fresh_.empty()) return;
-  for_each_object(value, [&](const HostObject& object) {
+  values_.for_each_object(value, [&](const HostObject& object) {
     if (object.kind == Kind::Unseen || object.kind == Kind::Function) return;
     const bool may_hold = object.buffer.residence != Residence::Device &&
                           terms_.value(object.buffer.bytes).value_or(0) >= sizeof(uint64_t);
@@ -157,17 +157,17 @@ void Machine::note_handed_over(Term value) {
   });
 }
 
-void Machine::note_launched(const LaunchSite& site) {
+void DeviceContents::note_launched(const LaunchSite& site) {
   for (const Term argument : site.arguments) {
     if (terms_.bits(argument) != 64 || fresh_.empty()) continue;
-    for_each_object(argument, [&](const HostObject&) { note_written(argument); });
+    values_.for_each_object(argument, [&](const HostObject&) { note_written(argument); });
   }
   for (const uint64_t address : fresh_) {
     if (memory_.object_at(address)->accounted_for) note_written(number(address));
   }
 }
 
-void Machine::describe_contents(uint64_t address, Buffer& buffer) {
+void DeviceContents::describe_contents(uint64_t address, Buffer& buffer) {
   if (buffer.residence != Residence::Device && buffer.residence != Residence::Managed) return;
   const Term fresh = memory_.load(fresh_flag(address), 1);
   buffer.fresh = fresh != 0 && memory_.decide(fresh) == true && parse_.errors.empty();

@@ -64,8 +64,8 @@ Term Machine::variable(const clang::ValueDecl* declaration) {
                number(memory_.create({.kind = Kind::Function, .function = function}));
   }
   const Term address = statics_[canonical] =
-      temporary(declaration->getType(), declaration->getNameAsString());
-  HostObject& object = *object_of(address);
+      values_.temporary(declaration->getType(), declaration->getNameAsString());
+  HostObject& object = *values_.object_of(address);
   object.kind = Kind::Static;
   const auto* global = dyn_cast<clang::VarDecl>(canonical);
   if (!global || global->getType()->isReferenceType()) {
@@ -91,20 +91,20 @@ Term Machine::variable(const clang::ValueDecl* declaration) {
   // value.
   const clang::TagDecl* tag = global->getType()->getAsTagDecl();
   if (purpose_ != HostPurpose::Check && tag && tag->getName().starts_with("CUtensorMap")) {
-    for (const Scalar& word : scalars(global->getType()))
+    for (const Scalar& word : values_.scalars(global->getType()))
       memory_.remember(*terms_.value(address) + word.offset, sizeof(uint64_t), number(0));
     return address;
   }
   if (!value || isa<clang::ParmVarDecl>(global) || value->isValueDependent() ||
       (!constant &&
-       (!global->hasGlobalStorage() ||
-        (!from_main_ && purpose_ == HostPurpose::Check && graph_.assigned().contains(global))))) {
+       (!global->hasGlobalStorage() || (!run_.from_main && purpose_ == HostPurpose::Check &&
+                                        run_.graph.assigned().contains(global))))) {
     return address;
   }
   const Join start = memory_.open();
   const bool alive = std::exchange(memory_.alive, true);
   if (global->getType()->isIntegerType()) {
-    store(address, global->getType(), loosen(rvalue(value), global));
+    values_.store(address, global->getType(), loose_sizes_.loosen(rvalue(value), global));
   } else {
     initialize(address, value);
   }
@@ -112,7 +112,7 @@ Term Machine::variable(const clang::ValueDecl* declaration) {
   memory_.alive = alive;
   // A zero that this file never changes is waiting for another file to.
   const auto bytes = static_cast<int>(size_of(context_, global->getType()));
-  if (!constant && global->isExternallyVisible() && !graph_.assigned().contains(global) &&
+  if (!constant && global->isExternallyVisible() && !run_.graph.assigned().contains(global) &&
       terms_.value(memory_.load(*terms_.value(address), bytes)) == 0) {
     memory_.forget_object(*terms_.value(address));
     memory_.keep_since(start);
@@ -137,12 +137,12 @@ Term Machine::to_base(const clang::CastExpr* conversion, Term address) {
 Term Machine::converted(const clang::CastExpr* conversion) {
   const Expr* source = conversion->getSubExpr();
   switch (conversion->getCastKind()) {
-    case clang::CK_LValueToRValue: return load(source);
+    case clang::CK_LValueToRValue: return read(source);
     case clang::CK_ArrayToPointerDecay:
       // Only a command line is ever compared with text.
       if (const auto* text = dyn_cast<clang::StringLiteral>(source->IgnoreParens());
           text && text->isOrdinary() && job_.argv) {
-        return make_string(text->getString());
+        return values_.make_string(text->getString());
       }
       [[fallthrough]];
     case clang::CK_FunctionToPointerDecay: return lvalue(source);
@@ -152,8 +152,8 @@ Term Machine::converted(const clang::CastExpr* conversion) {
     case clang::CK_UncheckedDerivedToBase: return to_base(conversion, rvalue(source));
     default:
       if (!source->getType()->isScalarType() || source->isGLValue())
-        return discard(source), fresh(conversion);
-      return convert(rvalue(source), source->getType(), conversion->getType());
+        return discard(source), values_.fresh(conversion);
+      return values_.convert(rvalue(source), source->getType(), conversion->getType());
   }
 }
 
@@ -161,20 +161,20 @@ Term Machine::arithmetic(clang::BinaryOperatorKind kind, Term a, QualType a_type
                          QualType b_type) {
   const bool equality = kind == clang::BO_EQ || kind == clang::BO_NE;
   if (equality && a_type->isPointerType() && (terms_.value(a) == 0 || terms_.value(b) == 0)) {
-    const Term set = truth(terms_.value(a) == 0 ? b : a, a_type);
+    const Term set = values_.truth(terms_.value(a) == 0 ? b : a, a_type);
     return kind == clang::BO_NE ? set : terms_.negate(set);
   }
   if (equality && a != b && a_type->isPointerType()) {
-    for (const HostObject* object : {object_of(a), object_of(b)}) {
+    for (const HostObject* object : {values_.object_of(a), values_.object_of(b)}) {
       if (object && object->kind == Kind::Unseen)
-        return fresh(context_.BoolTy, {"a comparison of " + object->buffer.name});
+        return values_.fresh(context_.BoolTy, {"a comparison of " + object->buffer.name});
     }
   }
   // Two pointers of which we know nothing may well be into one array.
   if (!equality && a_type->isPointerType() && b_type->isPointerType() &&
-      object_of(a) != object_of(b)) {
-    return fresh(kind == clang::BO_Sub ? context_.LongTy : context_.BoolTy,
-                 {.name = "a distance", .provisional = true});
+      values_.object_of(a) != values_.object_of(b)) {
+    return values_.fresh(kind == clang::BO_Sub ? context_.LongTy : context_.BoolTy,
+                         {.name = "a distance", .provisional = true});
   }
   if (clang::BinaryOperator::isAdditiveOp(kind) &&
       (a_type->isPointerType() || b_type->isPointerType())) {
@@ -182,7 +182,7 @@ Term Machine::arithmetic(clang::BinaryOperatorKind kind, Term a, QualType a_type
     const Term size = number(std::max<int64_t>(size_of(context_, a_type->getPointeeType()), 1));
     if (b_type->isPointerType())
       return terms_.make(Op::SDiv, 64, terms_.make(Op::Sub, 64, a, b), size);
-    const Term bytes = terms_.make(Op::Mul, 64, convert(b, b_type, context_.LongTy), size);
+    const Term bytes = terms_.make(Op::Mul, 64, values_.convert(b, b_type, context_.LongTy), size);
     return terms_.make(kind == clang::BO_Add ? Op::Add : Op::Sub, 64, a, bytes);
   }
   const Op op = op_of(kind, a_type->isFloatingType(), a_type->isSignedIntegerOrEnumerationType());
@@ -197,12 +197,12 @@ Term Machine::binary(const clang::BinaryOperator* binary) {
   const Expr* left = binary->getLHS();
   const Expr* right = binary->getRHS();
   if (binary->isCommaOp()) return discard(left), rvalue(right);
-  if (binary->isPtrMemOp()) return fresh(binary);
+  if (binary->isPtrMemOp()) return values_.fresh(binary);
   const Term a = rvalue(left);
   if (!binary->isLogicalOp())
     return arithmetic(binary->getOpcode(), a, left->getType(), rvalue(right), right->getType());
   const bool both = binary->getOpcode() == clang::BO_LAnd;
-  const Term first = truth(a, left->getType());
+  const Term first = values_.truth(a, left->getType());
   Term second = number(both, 1);
   branch(both ? first : terms_.negate(first), [&] { second = condition(right); }, [] {});
   return terms_.make(both ? Op::And : Op::Or, 1, first, second);
@@ -217,18 +217,18 @@ Term Machine::assign(const clang::BinaryOperator* assignment) {
   if (const auto* compound = dyn_cast<clang::CompoundAssignOperator>(assignment)) {
     const QualType common = compound->getComputationLHSType();
     value = arithmetic(clang::BinaryOperator::getOpForCompoundAssignment(compound->getOpcode()),
-                       convert(load(address, type, name), type, common), common, value,
-                       assignment->getRHS()->getType());
-    value = convert(value, compound->getComputationResultType(), type);
+                       values_.convert(values_.load(address, type, name), type, common), common,
+                       value, assignment->getRHS()->getType());
+    value = values_.convert(value, compound->getComputationResultType(), type);
   } else if ((!terms_.value(value) || type->isPointerType()) &&
              parse_.is_users(assignment->getExprLoc())) {
-    name_after(value, name());
+    values_.name_after(value, name());
   }
-  if (HostObject* object = object_of(address);
+  if (HostObject* object = values_.object_of(address);
       object && !isa<clang::DeclRefExpr, clang::MemberExpr>(target)) {
     object->indexed = true;
   }
-  store(address, type, value);
+  values_.store(address, type, value);
   return address;
 }
 
@@ -236,18 +236,19 @@ Term Machine::step(const clang::UnaryOperator* increment, Term* before) {
   const Expr* target = increment->getSubExpr();
   const QualType type = target->getType();
   const Term address = lvalue(target);
-  const Term value = load(address, type, [&] { return parse_.text_of(target->getSourceRange()); });
+  const Term value =
+      values_.load(address, type, [&] { return parse_.text_of(target->getSourceRange()); });
   if (before) *before = value;
   const QualType unit = type->isPointerType() ? context_.IntTy : type;
-  store(address, type,
-        arithmetic(increment->isIncrementOp() ? clang::BO_Add : clang::BO_Sub, value, type,
-                   convert(number(1, 32), context_.IntTy, unit), unit));
+  values_.store(address, type,
+                arithmetic(increment->isIncrementOp() ? clang::BO_Add : clang::BO_Sub, value, type,
+                           values_.convert(number(1, 32), context_.IntTy, unit), unit));
   return address;
 }
 
 Term Machine::unary(const clang::UnaryOperator* unary) {
   const Expr* operand = unary->getSubExpr();
-  const int bits = bits_of(unary->getType());
+  const int bits = values_.bits_of(unary->getType());
   Term before = 0;
   switch (unary->getOpcode()) {
     case clang::UO_AddrOf: return lvalue(operand);
@@ -259,7 +260,7 @@ Term Machine::unary(const clang::UnaryOperator* unary) {
     case clang::UO_LNot: return terms_.negate(condition(operand));
     case clang::UO_PostInc:
     case clang::UO_PostDec: step(unary, &before); return before;
-    default: return fresh(unary);
+    default: return values_.fresh(unary);
   }
 }
 
@@ -275,20 +276,20 @@ Term Machine::choose(const clang::ConditionalOperator* choice,
       test, [&] { run_arm(choice->getTrueExpr(), values[0]); },
       [&] { run_arm(choice->getFalseExpr(), values[1]); });
   if (values[0] != 0 && values[1] != 0) return terms_.select(test, values[0], values[1]);
-  return values[0] != 0 ? values[0] : values[1] != 0 ? values[1] : fresh(choice);
+  return values[0] != 0 ? values[0] : values[1] != 0 ? values[1] : values_.fresh(choice);
 }
 
 // A call that did not compile may still write to its arguments, and hold launches in them.
 void Machine::discard_broken(const Expr* expression) {
-  lost_a_free_ = true;
+  run_.lost_a_free = true;
   for (const clang::Stmt* child : expression->children()) {
     const auto* part = dyn_cast_if_present<Expr>(child);
     if (!part || part->getType().isNull()) continue;
     const auto* address = dyn_cast<clang::UnaryOperator>(part->IgnoreParenCasts());
     if (address && address->getOpcode() == clang::UO_AddrOf) {
-      forget(lvalue(address->getSubExpr()));
+      values_.forget(lvalue(address->getSubExpr()));
     } else if (part->isLValue() && !part->getType().isConstQualified()) {
-      forget(lvalue(part), size_of(context_, part->getType()));
+      values_.forget(lvalue(part), size_of(context_, part->getType()));
     } else {
       discard(part);
     }
@@ -297,13 +298,14 @@ void Machine::discard_broken(const Expr* expression) {
 
 Term Machine::rvalue(const Expr* expression) {
   if (purpose_ != HostPurpose::Check) {
-    if (const std::optional<Term> size = loosened_macro(expression)) return *size;
+    if (const std::optional<Term> size = loose_sizes_.loosened_macro(expression)) return *size;
   }
   expression = unwrap(expression);
   const QualType type = expression->getType();
-  if (--steps_left_ < 0) return number(0, bits_of(type));  // nothing is recorded any more
+  if (--run_.steps_left < 0)
+    return number(0, values_.bits_of(type));  // nothing is recorded any more
   if (expression->isGLValue())
-    return type->isFunctionType() ? lvalue(expression) : load(expression);
+    return type->isFunctionType() ? lvalue(expression) : read(expression);
   if (const auto* conversion = dyn_cast<clang::CastExpr>(expression)) return converted(conversion);
   if (const auto* operation = dyn_cast<clang::BinaryOperator>(expression)) return binary(operation);
   if (const auto* operation = dyn_cast<clang::UnaryOperator>(expression)) return unary(operation);
@@ -312,31 +314,31 @@ Term Machine::rvalue(const Expr* expression) {
     return choose(choice, [&](const Expr* arm) { return rvalue(arm); });
   }
   if (const auto* list = dyn_cast<clang::InitListExpr>(expression)) {
-    return list->getNumInits() == 0 ? number(0, bits_of(type)) : rvalue(list->getInit(0));
+    return list->getNumInits() == 0 ? number(0, values_.bits_of(type)) : rvalue(list->getInit(0));
   }
   if (isa<clang::CXXThisExpr>(expression) && frame().self != 0) return frame().self;
   if (isa<clang::CXXNullPtrLiteralExpr, clang::ImplicitValueInitExpr,
           clang::CXXScalarValueInitExpr>(expression)) {
-    return number(0, bits_of(type));
+    return number(0, values_.bits_of(type));
   }
   if (const auto* allocation = dyn_cast<clang::CXXNewExpr>(expression);
       allocation && allocation->getNumPlacementArgs() == 0) {
     Term bytes = number(size_of(context_, allocation->getAllocatedType()));
     if (const Expr* count = allocation->getArraySize().value_or(nullptr)) {
-      bytes = terms_.make(Op::Mul, 64, convert(rvalue(count), count->getType(), context_.LongTy),
-                          bytes);
+      bytes = terms_.make(Op::Mul, 64,
+                          values_.convert(rvalue(count), count->getType(), context_.LongTy), bytes);
     }
     // A class may allocate itself as managed memory.
     const bool plain = allocation->getOperatorNew() &&
                        !parse_.is_users(allocation->getOperatorNew()->getLocation());
     const Term address =
-        allocate(allocation, plain ? Residence::Pageable : Residence::Unknown, bytes);
+        values_.allocate(allocation, plain ? Residence::Pageable : Residence::Unknown, bytes);
     if (allocation->getInitializer() && !allocation->isArray())
       initialize(address, allocation->getInitializer());
     return address;
   }
   if (const auto* deletion = dyn_cast<clang::CXXDeleteExpr>(expression)) {
-    return release(deletion, "delete", deletion->getArgument()), number(0);
+    return memory_calls_.release(deletion, deletion->getArgument()), number(0);
   }
   if (isa<clang::CXXThrowExpr>(expression)) memory_.alive = false;
   if (const auto* block = dyn_cast<clang::StmtExpr>(expression)) execute(block->getSubStmt());
@@ -345,20 +347,20 @@ Term Machine::rvalue(const Expr* expression) {
   if (!expression->isValueDependent() && type->isScalarType() &&
       expression->EvaluateAsRValue(result, context_)) {
     if (result.Val.isInt())
-      return number(result.Val.getInt().extOrTrunc(64).getZExtValue(), bits_of(type));
+      return number(result.Val.getInt().extOrTrunc(64).getZExtValue(), values_.bits_of(type));
     if (result.Val.isFloat() && size_of(context_, type) <= 8) {
-      return number(result.Val.getFloat().bitcastToAPInt().getZExtValue(), bits_of(type));
+      return number(result.Val.getFloat().bitcastToAPInt().getZExtValue(), values_.bits_of(type));
     }
   }
-  return fresh(expression);
+  return values_.fresh(expression);
 }
 
 Term Machine::lvalue(const Expr* expression) {
   expression = unwrap(expression);
-  if (--steps_left_ < 0) return number(0);
+  if (--run_.steps_left < 0) return number(0);
   const auto* materialized = dyn_cast<clang::MaterializeTemporaryExpr>(expression);
   if (materialized || !expression->isGLValue()) {
-    const Term address = temporary(expression->getType());
+    const Term address = values_.temporary(expression->getType());
     initialize(address, materialized ? materialized->getSubExpr() : expression);
     return address;
   }
@@ -368,10 +370,10 @@ Term Machine::lvalue(const Expr* expression) {
     const auto* field = dyn_cast<clang::FieldDecl>(member->getMemberDecl());
     if (!field) return variable(member->getMemberDecl());
     const Term base = member->isArrow() ? rvalue(member->getBase()) : lvalue(member->getBase());
-    if (field->isBitField() || field->getParent()->isDependentType()) return fresh(member);
+    if (field->isBitField() || field->getParent()->isDependentType()) return values_.fresh(member);
     const Term address = add(base, offset_of(context_, field));
     if (!field->getType()->isReferenceType()) return address;
-    return load(address, field->getType(), [&] { return field->getNameAsString(); });
+    return values_.load(address, field->getType(), [&] { return field->getNameAsString(); });
   }
   if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(expression);
       element && element->getBase()->getType()->isPointerType()) {
@@ -396,7 +398,7 @@ Term Machine::lvalue(const Expr* expression) {
   } else if (isa<clang::RecoveryExpr>(expression)) {
     discard_broken(expression);
   }
-  return fresh(expression);
+  return values_.fresh(expression);
 }
 
 void Machine::discard(const Expr* expression) {
@@ -409,7 +411,7 @@ void Machine::discard(const Expr* expression) {
 
 void Machine::initialize_member(Term address, QualType type, const Expr* value) {
   if (!value) return;
-  if (type->isReferenceType()) return store(address, type, lvalue(value));
+  if (type->isReferenceType()) return values_.store(address, type, lvalue(value));
   initialize(address, value);
 }
 
@@ -418,7 +420,7 @@ void Machine::initialize_list(Term address, const clang::InitListExpr* list) {
   if (size_of(context_, type) == 0) return;
   if (list->isTransparent() || list->isStringLiteralInit())
     return initialize(address, list->getInit(0));
-  if (list->hasArrayFiller()) zero(address, type);
+  if (list->hasArrayFiller()) values_.zero(address, type);
   if (const clang::ConstantArrayType* array = context_.getAsConstantArrayType(type)) {
     const int64_t step = size_of(context_, array->getElementType());
     for (unsigned i = 0; i < std::min(list->getNumInits(), 256U); ++i) {
@@ -448,9 +450,9 @@ void Machine::initialize_list(Term address, const clang::InitListExpr* list) {
 void Machine::initialize(Term address, const Expr* expression) {
   expression = unwrap(expression);
   const QualType type = expression->getType();
-  if (type.isNull() || --steps_left_ < 0) return;
-  if (type->isScalarType()) return store(address, type, rvalue(expression));
-  if (expression->isGLValue()) return copy(address, lvalue(expression), type);
+  if (type.isNull() || --run_.steps_left < 0) return;
+  if (type->isScalarType()) return values_.store(address, type, rvalue(expression));
+  if (expression->isGLValue()) return values_.copy(address, lvalue(expression), type);
   if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(expression)) {
     construct(address, construction);
   } else if (const auto* list = dyn_cast<clang::InitListExpr>(expression)) {
@@ -470,15 +472,26 @@ void Machine::initialize(Term address, const Expr* expression) {
     }
   } else if (const auto* elements = dyn_cast<clang::CXXStdInitializerListExpr>(expression)) {
     const auto* array = context_.getAsConstantArrayType(elements->getSubExpr()->getType());
-    store(address, context_.VoidPtrTy, lvalue(elements->getSubExpr()));
-    store(add(address, 8), context_.LongTy, number(array ? array->getZExtSize() : 0));
+    values_.store(address, context_.VoidPtrTy, lvalue(elements->getSubExpr()));
+    values_.store(add(address, 8), context_.LongTy, number(array ? array->getZExtSize() : 0));
   } else if (const auto* literal = dyn_cast<clang::CompoundLiteralExpr>(expression)) {
     initialize(address, literal->getInitializer());
   } else if (isa<clang::ImplicitValueInitExpr>(expression)) {
-    zero(address, type);
+    values_.zero(address, type);
   } else {
     rvalue(expression);
   }
+}
+
+Term Machine::read(const Expr* expression) {
+  return values_.load(lvalue(expression), expression->getType(),
+                      [&] { return parse_.text_of(expression->getSourceRange()); });
+}
+
+Term Machine::size_argument(const clang::CallExpr* call, unsigned index) {
+  if (index >= call->getNumArgs()) return number(0);
+  return values_.convert(rvalue(call->getArg(index)), call->getArg(index)->getType(),
+                         context_.LongTy);
 }
 
 }  // namespace warpsight

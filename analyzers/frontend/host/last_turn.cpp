@@ -34,7 +34,7 @@ bool Machine::run_last_turn(const LoopParts& loop, std::span<const Writes> turns
     const auto third = terms_.value(slot.term);
     const int bits = terms_.bits(slot.term);
     if (first && second && third && ((*third - 2 * *second + *first) & low_bits(bits)) == 0 &&
-        (!object_of(slot.term) || region_of(*third) == region_of(*second))) {
+        (!values_.object_of(slot.term) || region_of(*third) == region_of(*second))) {
       counters.push_back({address, slot.bytes, bits, *third, *third - *second});
     } else {
       memory_.forget(address, std::max(slot.bytes, 1));

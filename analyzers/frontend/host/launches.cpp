@@ -1,10 +1,13 @@
-// Launches, by <<<>>> or through the runtime: one for each choice that host code may make.
-#include "analyzers/frontend/host/machine.h"
+#include "analyzers/frontend/host/launches.h"
+
+#include <llvm/ADT/SmallBitVector.h>
 
 namespace warpsight {
 namespace {
 
-constexpr int kMostDecisions = 4;     // about one launch's sizes
+constexpr int kMostDecisions = 4;  // about one launch's sizes
+// Enough for one switch within another. A choice past these stays in the sizes, as an unknown.
+constexpr int kMostSplits = 512;
 constexpr size_t kMostJudged = 1024;  // launches of one kernel, of which only some are run
 // Of launches that differ only in arguments, as in a sweep over strides: the first few and the
 // last.
@@ -41,12 +44,20 @@ void learn(Terms& terms, Term condition, bool holds, std::unordered_map<Term, Te
 // The condition of the innermost choice in `roots` that is not just arithmetic on the values it
 // chooses between, as a minimum is. 0 if there is none.
 Term first_choice(const Terms& terms, std::span<const Term> roots) {
+  llvm::DenseMap<Term, llvm::SmallBitVector> unknowns;  // those that each term is made from
+  unsigned count = 0;
   for (const Term term : terms.closure(roots)) {
     const TermNode& node = terms[term];
-    if (node.op != Op::Select || node.value != 0) continue;
-    const std::vector<Term> tested = terms.symbols_in({&node.a, 1});
-    const std::vector<Term> chosen = terms.symbols_in(std::array{node.b, node.c});
-    if (std::ranges::find_first_of(tested, chosen) == tested.end()) return node.a;
+    llvm::SmallBitVector own = unknowns.lookup(node.b);
+    own |= unknowns.lookup(node.c);
+    const llvm::SmallBitVector first = unknowns.lookup(node.a);
+    if (node.op == Op::Select && node.value == 0 && !first.anyCommon(own)) return node.a;
+    own |= first;
+    if (node.op == Op::Symbol) {
+      own.resize(count + 1);
+      own.set(count++);
+    }
+    unknowns[term] = std::move(own);
   }
   return 0;
 }
@@ -95,25 +106,25 @@ std::optional<Dim3> known_size(const Terms& terms, const std::array<Term, 3>& si
 
 }  // namespace
 
-std::array<Term, 3> Machine::read_size(Term address, const std::string& name) {
+std::array<Term, 3> LaunchFinder::read_size(Term address, const std::string& name) {
   std::array<Term, 3> size{};
   for (int axis = 0; axis < 3; ++axis) {
-    size[axis] = load(add(address, int64_t{4} * axis), context_.UnsignedIntTy,
-                      [&] { return name + "." + "xyz"[axis]; });
+    size[axis] = values_.load(add(address, int64_t{4} * axis), context_.UnsignedIntTy,
+                              [&] { return name + "." + "xyz"[axis]; });
   }
   return size;
 }
 
-std::vector<const clang::FunctionDecl*> Machine::functions_in(Term pointer) {
+std::vector<const clang::FunctionDecl*> LaunchFinder::functions_in(Term pointer) {
   std::vector<const clang::FunctionDecl*> found;
-  for_each_object(pointer, [&](const HostObject& object) {
+  values_.for_each_object(pointer, [&](const HostObject& object) {
     if (object.function && is_kernel(object.function->getMostRecentDecl()))
       found.push_back(object.function);
   });
   return found;
 }
 
-void Machine::chevron_launch(const clang::CUDAKernelCallExpr* call) {
+void LaunchFinder::chevron_launch(const clang::CUDAKernelCallExpr* call) {
   const clang::CallExpr* sizes = call->getConfig();
   if (!sizes) return;
   // In a lambda, which might run on the device, Clang puts two arguments before the sizes.
@@ -123,25 +134,25 @@ void Machine::chevron_launch(const clang::CUDAKernelCallExpr* call) {
   const auto read = [&](unsigned index, std::optional<SourceRange>& range) {
     const clang::SourceRange tokens = sizes->getArg(index)->getSourceRange();
     range = parse_.range_of(tokens);
-    return read_size(lvalue(sizes->getArg(index)), parse_.text_of(tokens));
+    return read_size(code_.lvalue(sizes->getArg(index)), parse_.text_of(tokens));
   };
   site.grid = read(first, site.grid_range);
   site.block = read(first + 1, site.block_range);
-  site.dynamic_shared_bytes = size_argument(sizes, first + 2);
-  launch(call, rvalue(call->getCallee()), site, [&](unsigned index, QualType) {
-    return index < call->getNumArgs() ? lvalue(call->getArg(index)) : 0;
+  site.dynamic_shared_bytes = code_.size_argument(sizes, first + 2);
+  launch(call, code_.rvalue(call->getCallee()), site, [&](unsigned index, QualType) {
+    return index < call->getNumArgs() ? code_.lvalue(call->getArg(index)) : 0;
   });
-  note_stream(call, first, site);
+  streams_.note_stream(call, first, site);
 }
 
-void Machine::read_attributes(Term config, LaunchSite& site) {
+void LaunchFinder::read_attributes(Term config, LaunchSite& site) {
   const auto known = [&](Term address, QualType type) {
-    return terms_.value(load(address, type, [] { return "attrs"; }));
+    return terms_.value(values_.load(address, type, [] { return "attrs"; }));
   };
   const auto count = known(add(config, kAttributeCountOffset), context_.UnsignedIntTy);
   if (!count || *count > 16) return;
   const Term list =
-      load(add(config, kAttributesOffset), context_.VoidPtrTy, [] { return "attrs"; });
+      values_.load(add(config, kAttributesOffset), context_.VoidPtrTy, [] { return "attrs"; });
   site.cooperative = false;
   for (int64_t i = 0; i < static_cast<int64_t>(*count); ++i) {
     const auto id = known(add(list, i * kAttributeBytes), context_.IntTy);
@@ -153,66 +164,66 @@ void Machine::read_attributes(Term config, LaunchSite& site) {
   }
 }
 
-void Machine::runtime_launch(const clang::CallExpr* call, llvm::StringRef name) {
+void LaunchFinder::runtime_launch(const clang::CallExpr* call, RuntimeForm form) {
   LaunchSite site;
-  const bool configured = name.contains("Ex");
-  if (!configured && call->getNumArgs() < 4) return;
+  const bool configured = form == RuntimeForm::Configured || form == RuntimeForm::ConfiguredTyped;
   if (configured) {
-    const Term config = rvalue(call->getArg(0));  // gridDim, blockDim, dynamicSmemBytes
+    const Term config = code_.rvalue(call->getArg(0));  // gridDim, blockDim, dynamicSmemBytes
     site.grid = read_size(config, "gridDim");
     site.block = read_size(add(config, 12), "blockDim");
     site.dynamic_shared_bytes =
-        load(add(config, 24), context_.LongTy, [] { return "dynamicSmemBytes"; });
+        values_.load(add(config, 24), context_.LongTy, [] { return "dynamicSmemBytes"; });
     read_attributes(config, site);
   } else {
-    site.cooperative = name.contains("Cooperative");
-    site.grid = read_size(lvalue(call->getArg(1)), "gridDim");
-    site.block = read_size(lvalue(call->getArg(2)), "blockDim");
-    site.dynamic_shared_bytes = size_argument(call, 4);
+    site.cooperative = form == RuntimeForm::Cooperative;
+    site.grid = read_size(code_.lvalue(call->getArg(1)), "gridDim");
+    site.block = read_size(code_.lvalue(call->getArg(2)), "blockDim");
+    site.dynamic_shared_bytes = code_.size_argument(call, 4);
   }
-  const Term kernel = rvalue(call->getArg(configured ? 1 : 0));
-  if (name != "cudaLaunchKernelEx") {
-    const Term list = size_argument(call, configured ? 2 : 3);
+  const Term kernel = code_.rvalue(call->getArg(configured ? 1 : 0));
+  if (form != RuntimeForm::ConfiguredTyped) {
+    const Term list = code_.size_argument(call, configured ? 2 : 3);
     return launch(call, kernel, site, [&](unsigned index, QualType) {
-      return load(add(list, int64_t{8} * index), context_.VoidPtrTy, [] { return "args"; });
+      return values_.load(add(list, int64_t{8} * index), context_.VoidPtrTy, [] { return "args"; });
     });
   }
   launch(call, kernel, site, [&](unsigned index, QualType type) -> Term {
     if (index + 2 >= call->getNumArgs()) return 0;
     const Expr* argument = call->getArg(index + 2);
-    if (argument->getType()->isRecordType()) return lvalue(argument);
-    const Term address = temporary(type);
+    if (argument->getType()->isRecordType()) return code_.lvalue(argument);
+    const Term address = values_.temporary(type);
     if (argument->getType()->isScalarType() && type->isScalarType()) {
-      store(address, type, convert(rvalue(argument), argument->getType(), type));
+      values_.store(address, type,
+                    values_.convert(code_.rvalue(argument), argument->getType(), type));
     }
     return address;
   });
 }
 
 // `argument` gives the address of a parameter's value, or 0.
-void Machine::launch(const clang::CallExpr* call, Term kernel, LaunchSite& site,
-                     const std::function<Term(unsigned, QualType)>& argument) {
+void LaunchFinder::launch(const clang::CallExpr* call, Term kernel, LaunchSite& site,
+                          const std::function<Term(unsigned, QualType)>& argument) {
   const std::vector<const clang::FunctionDecl*> candidates = functions_in(kernel);
-  if (candidates.empty()) return note_written(0);
+  if (candidates.empty()) return contents_.note_written(0);
   const clang::FunctionDecl* declaration = candidates.front();
   for (unsigned i = 0; i < declaration->getNumParams(); ++i) {
     const clang::ParmVarDecl* parameter = declaration->getParamDecl(i);
     const Term address = argument(i, parameter->getType());
-    for (const Scalar& scalar : scalars(parameter->getType())) {
+    for (const Scalar& scalar : values_.scalars(parameter->getType())) {
       const auto name = [&] { return parameter->getNameAsString() + scalar.path; };
-      site.arguments.push_back(address == 0 ? 0
-                                            : load(add(address, scalar.offset), scalar.type, name));
+      site.arguments.push_back(
+          address == 0 ? 0 : values_.load(add(address, scalar.offset), scalar.type, name));
     }
   }
-  if (!memory_.alive || steps_left_ <= 0) return;
+  if (!memory_.alive || run_.steps_left <= 0) return;
   site.range = parse_.range_of(call->getSourceRange());
-  for (const Frame* open : llvm::reverse(frames_)) {
+  for (const HostFrame* open : llvm::reverse(run_.frames)) {
     if (open->call && parse_.is_users(open->call->getExprLoc()))
       site.callers.push_back(parse_.range_of(open->call->getSourceRange()));
   }
   site.conditions = memory_.path();
-  site.from_device = on_device_;
-  settle_sizes(site);
+  site.from_device = run_.on_device;
+  tensors_.settle_sizes(site);
   site.unseen_dispatch = has_unseen_dispatch(terms_, site);
   // Code that did not compile may have set a size that looks like its initial 0.
   for (auto* size : {&site.grid, &site.block}) {
@@ -222,13 +233,14 @@ void Machine::launch(const clang::CallExpr* call, Term kernel, LaunchSite& site,
   }
   std::unordered_map<Term, Term> facts;
   for (const Term condition : site.conditions) learn(terms_, condition, true, facts);
+  splits_left_ = kMostSplits;
   expand(kernel, site, std::move(facts), 0);
-  note_launched(site);
+  contents_.note_launched(site);
 }
 
-void Machine::expand(Term kernel, LaunchSite site, std::unordered_map<Term, Term> facts,
-                     int decisions) {
-  steps_left_ -= 20;
+void LaunchFinder::expand(Term kernel, LaunchSite site, std::unordered_map<Term, Term> facts,
+                          int decisions) {
+  run_.steps_left -= 20;
   std::vector<Term> values{
       kernel,       site.block[0], site.block[1], site.block[2], site.dynamic_shared_bytes,
       site.grid[0], site.grid[1],  site.grid[2]};
@@ -249,15 +261,16 @@ void Machine::expand(Term kernel, LaunchSite site, std::unordered_map<Term, Term
   const bool chooses_kernel = terms_[kernel].op == Op::Select;
   Term choice = chooses_kernel ? terms_[kernel].a : 0;
   for (const size_t count : {4, 7}) {
-    if (choice == 0 && decisions < kMostDecisions)
+    if (choice == 0 && decisions < kMostDecisions && splits_left_ > 0)
       choice = first_choice(terms_, std::span(values).subspan(1, count));
   }
-  if (choice == 0 || steps_left_ <= 0) {
-    const HostObject* target = object_of(kernel);
+  if (choice == 0 || run_.steps_left <= 0) {
+    const HostObject* target = values_.object_of(kernel);
     if (target && target->function && is_kernel(target->function->getMostRecentDecl()))
       record(target->function, std::move(site));
     return;
   }
+  splits_left_ -= !chooses_kernel;
   for (const bool holds : {true, false}) {
     LaunchSite variant = site;
     facts.clear();
@@ -271,7 +284,7 @@ void Machine::expand(Term kernel, LaunchSite site, std::unordered_map<Term, Term
   }
 }
 
-void Machine::record(const clang::FunctionDecl* kernel, LaunchSite site) {
+void LaunchFinder::record(const clang::FunctionDecl* kernel, LaunchSite site) {
   const clang::FunctionDecl* pattern = kernel->getTemplateInstantiationPattern();
   if (!(pattern ? pattern : kernel)->isDefined()) {
     ExternalCall external{symbol_of(kernel),
@@ -286,16 +299,16 @@ void Machine::record(const clang::FunctionDecl* kernel, LaunchSite site) {
       external.arguments.push_back(
           {field.parameter, field.offset, field.bytes, static_cast<int64_t>(*terms_.value(value))});
     }
-    if (!llvm::is_contained(results_.external_calls, external))
-      results_.external_calls.push_back(std::move(external));
+    if (!llvm::is_contained(run_.results.external_calls, external))
+      run_.results.external_calls.push_back(std::move(external));
     return;
   }
   find_rounding(terms_, site);
   for (const Term argument : site.arguments) {
-    const auto buffer = terms_.value(argument) ? buffer_of(argument) : std::nullopt;
-    if (!buffer || terms_.bits(argument) != 64 || on_device_) continue;
+    const auto buffer = terms_.value(argument) ? memory_calls_.buffer_of(argument) : std::nullopt;
+    if (!buffer || terms_.bits(argument) != 64 || run_.on_device) continue;
     const uint64_t address = *terms_.value(argument);
-    describe_contents(address, site.buffers[region_of(address)] = *buffer);
+    contents_.describe_contents(address, site.buffers[region_of(address)] = *buffer);
   }
   // Unknowns are made anew on each way here, so launches are told apart by their known sizes.
   const auto shape = [&](const LaunchSite& of) {
@@ -311,7 +324,7 @@ void Machine::record(const clang::FunctionDecl* kernel, LaunchSite site) {
   const auto is_symbol = [&](Term size) { return terms_[size].op == Op::Symbol; };
   size_t alike = 0;
   for (const size_t index : seen) {
-    LaunchSite& other = results_.launches[index].site;
+    LaunchSite& other = run_.results.launches[index].site;
     // A wrapper that is run again without its callers can only know less.
     if (other.range == site.range && llvm::all_of(site.block, is_symbol)) return;
     if (shape(other) != shape(site)) continue;
@@ -324,27 +337,27 @@ void Machine::record(const clang::FunctionDecl* kernel, LaunchSite site) {
     }
     site.varied_fields = std::move(differing);
     other = std::move(site);
-    ++variations_;
+    ++run_.variations;
     return;
   }
   if (seen.size() == kMostJudged) {
-    results_.gaps.emplace_back(
+    run_.results.gaps.emplace_back(
         kernel, make_gap(GapKind::LaunchLimit, site.range, "there are too many launches to judge"));
     return;
   }
   site.past_limit = std::ssize(seen) >= job_.limits.launches;
-  seen.push_back(results_.launches.size());
-  results_.launches.push_back({kernel, std::move(site)});
-  ++discoveries_;
+  seen.push_back(run_.results.launches.size());
+  run_.results.launches.push_back({kernel, std::move(site)});
+  ++run_.discoveries;
 }
 
 // Those that are known in both. Pointers are alike if they lie as far into buffers of one size.
-std::vector<int> Machine::differing_arguments(const LaunchSite& a, const LaunchSite& b) {
+std::vector<int> LaunchFinder::differing_arguments(const LaunchSite& a, const LaunchSite& b) {
   std::vector<int> fields;
   for (const auto [index, x, y] : llvm::enumerate(a.arguments, b.arguments)) {
     if (x == y || !terms_.value(x) || !terms_.value(y)) continue;
-    const HostObject* first = object_of(x);
-    const HostObject* second = object_of(y);
+    const HostObject* first = values_.object_of(x);
+    const HostObject* second = values_.object_of(y);
     const auto size = [&](const HostObject* object) { return terms_.value(object->buffer.bytes); };
     const bool alike = first && second &&
                        offset_of(*terms_.value(x)) == offset_of(*terms_.value(y)) &&
@@ -354,25 +367,28 @@ std::vector<int> Machine::differing_arguments(const LaunchSite& a, const LaunchS
   return fields;
 }
 
-void Machine::note_opt_in(const clang::CallExpr* call) {
-  const std::vector<const clang::FunctionDecl*> kernels = functions_in(rvalue(call->getArg(0)));
-  if (terms_.value(rvalue(call->getArg(1))).value_or(kMaxDynamicSharedMemorySize) !=
+void LaunchFinder::note_opt_in(const clang::CallExpr* call) {
+  const std::vector<const clang::FunctionDecl*> kernels =
+      functions_in(code_.rvalue(call->getArg(0)));
+  if (terms_.value(code_.rvalue(call->getArg(1))).value_or(kMaxDynamicSharedMemorySize) !=
       kMaxDynamicSharedMemorySize)
     return;
   lost_an_opt_in_ |= kernels.empty();
   for (const clang::FunctionDecl* kernel : kernels)
-    opt_ins_.emplace(kernel, size_argument(call, 2));
+    opt_ins_.emplace(kernel, code_.size_argument(call, 2));
 }
 
-// An opt-in lasts, and is often made once somewhere else, so any in the unit counts.
-void Machine::settle_opt_ins() {
-  for (const clang::FunctionDecl* function : graph_.functions()) {
-    for (const clang::CallExpr* event : graph_.summary(function).events) {
-      lost_an_opt_in_ |= !reached_.contains(event) &&
-                         name_of(event->getDirectCallee()).ends_with("FuncSetAttribute");
+void LaunchFinder::finish() {
+  streams_.settle_stream_faults();
+  // An opt-in lasts, and is often made once somewhere else, so any in the unit counts.
+  for (const clang::FunctionDecl* function : run_.graph.functions()) {
+    for (const clang::CallExpr* event : run_.graph.summary(function).events) {
+      const RuntimeFunction* called = find_runtime_function(name_of(event->getDirectCallee()));
+      lost_an_opt_in_ |=
+          called && called->role == RuntimeRole::OptIn && !run_.reached.contains(event);
     }
   }
-  for (auto& [kernel, site] : results_.launches) {
+  for (auto& [kernel, site] : run_.results.launches) {
     site.opt_in_known = !lost_an_opt_in_;
     for (const auto& [same, bytes] : llvm::make_range(opt_ins_.equal_range(kernel))) {
       site.opt_in_known &= terms_.value(bytes).has_value();

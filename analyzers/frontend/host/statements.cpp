@@ -48,13 +48,13 @@ void Machine::bind(const clang::VarDecl* variable) {
   // Compilers build the variable that is returned in its final place, and some code relies on that.
   const Term address = variable->isNRVOVariable() && frame().call && frame().result != 0
                            ? frame().result
-                           : temporary(variable->getType(), variable->getNameAsString());
+                           : values_.temporary(variable->getType(), variable->getNameAsString());
   frame().variables[variable] = address;
   if (!value) return;
   if (!variable->getType()->isScalarType()) return initialize(address, value);
-  const Term scalar = loosen(rvalue(value), variable);
-  name_after(scalar, variable->getNameAsString());
-  store(address, variable->getType(), scalar);
+  const Term scalar = loose_sizes_.loosen(rvalue(value), variable);
+  values_.name_after(scalar, variable->getNameAsString());
+  values_.store(address, variable->getType(), scalar);
 }
 
 void Machine::run_switch(const clang::SwitchStmt* statement) {
@@ -116,22 +116,22 @@ void Machine::run_undecided(const LoopParts& loop, Term test) {
 }
 
 void Machine::run_loop(const LoopParts& loop) {
-  const CallGraph::Summary& summary = graph_.summary(loop.whole);
-  const bool eventful = graph_.has_events(summary);
+  const CallGraph::Summary& summary = run_.graph.summary(loop.whole);
+  const bool eventful = run_.graph.has_events(summary);
   Join join = memory_.open();
   join.choice = false;
   Join* const outer = std::exchange(frame().breaks, &join);
-  loops_.push_back(++loop_runs_);
-  const int64_t steps_at_start = steps_left_;
+  run_.loops.push_back(++loop_runs_);
+  const int64_t steps_at_start = run_.steps_left;
   bool finished = false;
   std::vector<Writes> turns;
   bool varies = false;  // the last turn launched with new arguments
   for (int iteration = 0, dull = 0; memory_.alive && !finished; ++iteration) {
     const bool enough =
         iteration == kMostIterations ||
-        (eventful ? dull >= kDullIterations && (graph_.can_launch(summary) || iteration >= 8) &&
+        (eventful ? dull >= kDullIterations && (run_.graph.can_launch(summary) || iteration >= 8) &&
                         iteration >= 3
-                  : steps_at_start - steps_left_ > kPlainLoopSteps);
+                  : steps_at_start - run_.steps_left > kPlainLoopSteps);
     if (enough && eventful && !summary.jumps && run_last_turn(loop, turns)) break;
     const Join turn = memory_.open();
     const bool tests = loop.condition && (loop.tests_first || iteration > 0);
@@ -149,23 +149,23 @@ void Machine::run_loop(const LoopParts& loop) {
       break;
     }
     if (!known) branch(test, [] {}, [&] { memory_.leave(join); });
-    const int64_t before = discoveries_;
-    const int64_t variations = variations_;
+    const int64_t before = run_.discoveries;
+    const int64_t variations = run_.variations;
     run_iteration(loop);
-    varies = variations_ != variations;
+    varies = run_.variations != variations;
     if (eventful) turns.push_back(memory_.written_since(turn, join));
-    dull = discoveries_ == before ? dull + 1 : 0;
+    dull = run_.discoveries == before ? dull + 1 : 0;
   }
   if (!finished) memory_.forget_since(join);
   // A launch that only some later turn makes is found with the counters unknown.
   const auto is_missed = [&](const clang::CallExpr* event) {
-    return is_launch(event) && !reached_.contains(event);
+    return is_launch(event) && !run_.reached.contains(event);
   };
   if (!finished && memory_.alive && turns.size() >= 3 && llvm::any_of(summary.events, is_missed)) {
     run_undecided(loop, number(1, 1));
     memory_.forget_since(join);
   }
-  loops_.pop_back();
+  run_.loops.pop_back();
   frame().breaks = outer;
   memory_.close(join);
 }
@@ -187,7 +187,7 @@ void Machine::run_range_for(const clang::CXXForRangeStmt* statement) {
     const QualType type = clang::cast<clang::ClassTemplateSpecializationDecl>(record)
                               ->getTemplateArgs()[0]
                               .getAsType();
-    const Term data = load(number(*vector), context_.VoidPtrTy, [] { return "data"; });
+    const Term data = values_.load(number(*vector), context_.VoidPtrTy, [] { return "data"; });
     Join join = memory_.open();
     Join* const outer = std::exchange(frame().breaks, &join);
     for (int64_t i = 0; i < static_cast<int64_t>(*count); ++i) {
@@ -205,7 +205,7 @@ void Machine::run_range_for(const clang::CXXForRangeStmt* statement) {
 }
 
 void Machine::execute(const clang::Stmt* statement) {
-  if (--steps_left_ < 0) memory_.alive = false;
+  if (--run_.steps_left < 0) memory_.alive = false;
   if (!statement || !memory_.alive) return;
   if (const auto* expression = dyn_cast<Expr>(statement)) return discard(expression);
   if (const auto* declarations = dyn_cast<clang::DeclStmt>(statement)) {
@@ -253,7 +253,7 @@ void Machine::execute(const clang::Stmt* statement) {
     Join* target = isa<clang::BreakStmt>(statement) ? frame().breaks : frame().continues;
     if (target) memory_.leave(*target);
   } else if (isa<clang::GotoStmt>(statement)) {
-    lost_a_free_ = true;  // nearly always a jump to clean up after a failure
+    run_.lost_a_free = true;  // nearly always a jump to clean up after a failure
     memory_.alive = false;
   } else if (const auto* attempt = dyn_cast<clang::CXXTryStmt>(statement)) {
     execute(attempt->getTryBlock());

@@ -1,5 +1,4 @@
-// Finds launches on PyTorch's tensors that leave the caller's stream or device.
-#include "analyzers/frontend/host/machine.h"
+#include "analyzers/frontend/host/streams.h"
 
 namespace warpsight {
 namespace {
@@ -19,31 +18,33 @@ bool is_tensor(clang::QualType type) {
 
 }  // namespace
 
-void Machine::note_stream(const clang::CUDAKernelCallExpr* call, unsigned first_size,
-                          const LaunchSite& site) {
+void StreamWatch::note_stream(const clang::CUDAKernelCallExpr* call, unsigned first_size,
+                              const LaunchSite& site) {
   const clang::CallExpr* sizes = call->getConfig();
   const bool uses_tensors = llvm::any_of(site.arguments, [&](Term argument) {
-    const HostObject* object = terms_.bits(argument) == 64 ? object_of(argument) : nullptr;
+    const HostObject* object = terms_.bits(argument) == 64 ? values_.object_of(argument) : nullptr;
     return object && object->is_tensor;
   });
-  if (!uses_tensors || site.range.line == 0 || from_main_ || sizes->getNumArgs() < first_size + 4)
+  if (!uses_tensors || site.range.line == 0 || run_.from_main ||
+      sizes->getNumArgs() < first_size + 4)
     return;
 
   // The innermost function that is given tensors answers for it.
   const auto takes_tensor = [](const clang::ParmVarDecl* parameter) {
     return is_tensor(parameter->getType());
   };
-  const auto open = std::ranges::find_if(frames_.rbegin(), frames_.rend(), [&](const Frame* frame) {
-    return llvm::any_of(frame->function->parameters(), takes_tensor);
-  });
-  if (open == frames_.rend()) return;
+  const auto open =
+      std::ranges::find_if(run_.frames.rbegin(), run_.frames.rend(), [&](const HostFrame* frame) {
+        return llvm::any_of(frame->function->parameters(), takes_tensor);
+      });
+  if (open == run_.frames.rend()) return;
   const clang::FunctionDecl* function = (*open)->function;
   const Expr* stream = sizes->getArg(first_size + 3);
-  const bool on_default = terms_.value(rvalue(stream)) == 0;
-  if (steps_left_ <= 0) return;  // every value reads as zero from then on
+  const bool on_default = terms_.value(code_.rvalue(stream)) == 0;
+  if (run_.steps_left <= 0) return;  // every value reads as zero from then on
   // What did not compile may have been a guard, and an unseen caller of a hidden function is none.
-  const bool unguarded = !sets_device_ && parse_.missing_includes.empty() &&
-                         !parse_.error_within(frames_.front()->function->getSourceRange());
+  const bool unguarded = !run_.sets_device && parse_.missing_includes.empty() &&
+                         !parse_.error_within(run_.frames.front()->function->getSourceRange());
   if (!on_default && !unguarded) return;
 
   const clang::FunctionDecl* pattern = function->getTemplateInstantiationPattern();
@@ -71,9 +72,9 @@ void Machine::note_stream(const clang::CUDAKernelCallExpr* call, unsigned first_
       {end_of(written), (last == first_size + 1 ? ", 0, " : ", ") + std::string(kCurrentStream)});
 }
 
-void Machine::settle_stream_faults() {
+void StreamWatch::settle_stream_faults() {
   for (const auto& [function, entry] : stream_faults_) {
-    for (HostLaunch& launch : results_.launches) {
+    for (HostLaunch& launch : run_.results.launches) {
       if (launch.site.range == entry.first) launch.site.stream_fault = entry.second;
     }
   }

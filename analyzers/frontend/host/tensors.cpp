@@ -1,10 +1,6 @@
-// PyTorch's tensors, as far as their shapes and the extents of their data go.
-//
-// A handle holds one pointer, which its copies share, and what is known of the tensor is kept
-// under that. Whatever is not modelled here falls to the stub's declaration, and so is unknown.
-#include <llvm/ADT/StringSwitch.h>
+#include "analyzers/frontend/host/tensors.h"
 
-#include "analyzers/frontend/host/machine.h"
+#include <llvm/ADT/StringSwitch.h>
 
 namespace warpsight {
 namespace {
@@ -34,12 +30,12 @@ bool is_factory(llvm::StringRef name) {
 
 }  // namespace
 
-Machine::Tensor* Machine::tensor_at(Term address, const Expr* spelling) {
+TensorModel::Tensor* TensorModel::tensor_at(Term address, const Expr* spelling) {
   const auto name = [&] { return parse_.text_of(spelling->getSourceRange()); };
-  const Term handle = load(address, context_.VoidPtrTy, name);
-  const HostObject* object = terms_.value(handle) ? object_of(handle) : nullptr;
+  const Term handle = values_.load(address, context_.VoidPtrTy, name);
+  const HostObject* object = terms_.value(handle) ? values_.object_of(handle) : nullptr;
   if (!object) return nullptr;
-  const auto [entry, added] = tensors_.try_emplace(handle);
+  const auto [entry, added] = known_.try_emplace(handle);
   if (added) entry->second = {.name = object->buffer.name, .is_input = object->is_input};
   if (entry->second.name.empty() && !isa<clang::CXXThisExpr>(spelling->IgnoreImplicit()))
     entry->second.name = name();
@@ -47,19 +43,19 @@ Machine::Tensor* Machine::tensor_at(Term address, const Expr* spelling) {
   return &entry->second;
 }
 
-void Machine::put_tensor(Tensor tensor, Term result) {
-  const Term handle = fresh(context_.VoidPtrTy, {});
-  tensors_[handle] = std::move(tensor);
-  store(result, context_.VoidPtrTy, handle);
+void TensorModel::put_tensor(Tensor tensor, Term result) {
+  const Term handle = values_.fresh(context_.VoidPtrTy, {});
+  known_[handle] = std::move(tensor);
+  values_.store(result, context_.VoidPtrTy, handle);
 }
 
-Term Machine::tensor_symbol(const Tensor& tensor, const std::string& part, int bits) {
+Term TensorModel::tensor_symbol(const Tensor& tensor, const std::string& part, int bits) {
   return terms_.symbol(
       {.name = tensor.name + "." + part, .provisional = true, .is_input = tensor.is_input}, bits);
 }
 
 // From a check of dim() that the present way has passed.
-void Machine::settle_rank(Tensor& tensor) {
+void TensorModel::settle_rank(Tensor& tensor) {
   for (int64_t rank = 1; !tensor.rank && tensor.dimensions != 0 && rank <= kMostDimensions / 2;
        ++rank) {
     if (memory_.decide(terms_.make(Op::Eq, 1, tensor.dimensions, number(rank))) == true)
@@ -75,14 +71,14 @@ void Machine::settle_rank(Tensor& tensor) {
   }
 }
 
-Term Machine::size_at(Tensor& tensor, int64_t dimension) {
+Term TensorModel::size_at(Tensor& tensor, int64_t dimension) {
   if (dimension < 0 && tensor.rank) dimension += *tensor.rank;
   Term& size = tensor.sizes[dimension];
   if (size == 0) size = tensor_symbol(tensor, "size(" + std::to_string(dimension) + ")");
   return size;
 }
 
-Term Machine::stride_at(Tensor& tensor, int64_t dimension) {
+Term TensorModel::stride_at(Tensor& tensor, int64_t dimension) {
   if (dimension < 0 && tensor.rank) dimension += *tensor.rank;
   if (tensor.contiguous != 0 && memory_.decide(tensor.contiguous) == true &&
       (tensor.rank || dimension < 0)) {
@@ -96,7 +92,7 @@ Term Machine::stride_at(Tensor& tensor, int64_t dimension) {
   return stride;
 }
 
-Term Machine::count_of(Tensor& tensor) {
+Term TensorModel::count_of(Tensor& tensor) {
   if (!tensor.rank || tensor.count != 0) {
     if (tensor.count == 0) tensor.count = tensor_symbol(tensor, "numel()");
     return tensor.count;
@@ -108,7 +104,7 @@ Term Machine::count_of(Tensor& tensor) {
 }
 
 // In elements. A tensor whose strides the host never asks for is used as if it were contiguous.
-Term Machine::extent_of(Tensor& tensor) {
+Term TensorModel::extent_of(Tensor& tensor) {
   if (tensor.strides.empty()) return count_of(tensor);
   if (!tensor.rank) return 0;
   Term extent = number(1);
@@ -121,18 +117,18 @@ Term Machine::extent_of(Tensor& tensor) {
 }
 
 // A new, contiguous tensor of the same shape.
-Machine::Tensor Machine::shape_of(Tensor& tensor) {
+TensorModel::Tensor TensorModel::shape_of(Tensor& tensor) {
   const Term count = tensor.rank ? 0 : count_of(tensor);
   for (int64_t dimension = 0; dimension < tensor.rank.value_or(0); ++dimension)
     size_at(tensor, dimension);
   return {.rank = tensor.rank, .sizes = tensor.sizes, .count = count, .contiguous = number(1, 1)};
 }
 
-bool Machine::make_tensor(const Expr* shape, Term result) {
+bool TensorModel::make_tensor(const Expr* shape, Term result) {
   const std::vector<const Expr*> parts = parts_of(shape);
   if (parts.size() == 1 &&
       (is_class(parts[0]->getType(), "Tensor") || is_class(parts[0]->getType(), "ArrayRef"))) {
-    Tensor* model = tensor_at(lvalue(parts[0]), parts[0]);
+    Tensor* model = tensor_at(code_.lvalue(parts[0]), parts[0]);
     if (model) put_tensor(shape_of(*model), result);
     return true;
   }
@@ -141,15 +137,15 @@ bool Machine::make_tensor(const Expr* shape, Term result) {
     return false;
   Tensor made{.rank = std::ssize(parts), .contiguous = number(1, 1)};
   for (const Expr* part : parts) {
-    const Term size =
-        convert(part->isGLValue() ? load(part) : rvalue(part), part->getType(), context_.LongTy);
+    const Term size = values_.convert(part->isGLValue() ? code_.read(part) : code_.rvalue(part),
+                                      part->getType(), context_.LongTy);
     made.sizes.emplace(std::ssize(made.sizes), size);
   }
   put_tensor(std::move(made), result);
   return true;
 }
 
-std::optional<Term> Machine::tensor_method(const clang::CXXMemberCallExpr* call, Term result) {
+std::optional<Term> TensorModel::tensor_method(const clang::CXXMemberCallExpr* call, Term result) {
   enum Method : uint8_t {
     Other,
     Size,
@@ -179,7 +175,8 @@ std::optional<Term> Machine::tensor_method(const clang::CXXMemberCallExpr* call,
                             .Default(name.contains("packed_accessor") ? Packed : Other);
   const Expr* object = call->getImplicitObjectArgument();
   if (method == Other || (method == Packed && !object->isLValue())) return std::nullopt;
-  const Term address = object->getType()->isPointerType() ? rvalue(object) : lvalue(object);
+  const Term address =
+      object->getType()->isPointerType() ? code_.rvalue(object) : code_.lvalue(object);
   Tensor* tensor = tensor_at(address, object);
   if (!tensor) return std::nullopt;
   const auto lazily = [&](Term& symbol, const char* part, int bits) {
@@ -188,10 +185,10 @@ std::optional<Term> Machine::tensor_method(const clang::CXXMemberCallExpr* call,
   switch (method) {
     case Size:
     case Stride: {
-      const auto dimension = terms_.value(size_argument(call, 0));
+      const auto dimension = terms_.value(code_.size_argument(call, 0));
       if (!dimension || std::abs(static_cast<int64_t>(*dimension)) > kMostDimensions)
-        return fresh(call);
-      return (this->*(method == Size ? &Machine::size_at : &Machine::stride_at))(
+        return values_.fresh(call);
+      return (this->*(method == Size ? &TensorModel::size_at : &TensorModel::stride_at))(
           *tensor, static_cast<int64_t>(*dimension));
     }
     case Count: return count_of(*tensor);
@@ -200,12 +197,12 @@ std::optional<Term> Machine::tensor_method(const clang::CXXMemberCallExpr* call,
                                                      : lazily(tensor->dimensions, "dim()", 64);
     case Contiguous:
       return call->getArg(0)->isDefaultArgument() ? lazily(tensor->contiguous, "is_contiguous()", 1)
-                                                  : fresh(call);
+                                                  : values_.fresh(call);
     case Data:
       if (tensor->data == 0) {
-        tensor->data = allocate(call, Residence::Unknown, 0);
-        object_of(tensor->data)->is_tensor = true;
-        object_of(tensor->data)->buffer.name = tensor->name;
+        tensor->data = values_.allocate(call, Residence::Unknown, 0);
+        values_.object_of(tensor->data)->is_tensor = true;
+        values_.object_of(tensor->data)->buffer.name = tensor->name;
       }
       tensor->element_bytes =
           std::max(tensor->element_bytes, size_of(context_, call->getType()->getPointeeType()));
@@ -218,7 +215,8 @@ std::optional<Term> Machine::tensor_method(const clang::CXXMemberCallExpr* call,
     case Resize: *tensor = {.name = tensor->name}; [[fallthrough]];
     case Sizes:
     case Same:
-      store(result, context_.VoidPtrTy, load(address, context_.VoidPtrTy, [] { return ""; }));
+      values_.store(result, context_.VoidPtrTy,
+                    values_.load(address, context_.VoidPtrTy, [] { return ""; }));
       break;
     default: {
       Tensor copy = shape_of(*tensor);
@@ -232,21 +230,22 @@ std::optional<Term> Machine::tensor_method(const clang::CXXMemberCallExpr* call,
 }
 
 // `x.sizes()[i]`: the list that sizes() gives holds its tensor's pointer.
-std::optional<Term> Machine::size_list_call(const clang::CallExpr* call) {
+std::optional<Term> TensorModel::size_list_call(const clang::CallExpr* call) {
   const Expr* list = call->getArg(0);
-  const Term handle = terms_.value(lvalue(list)) ? memory_.load(*terms_.value(lvalue(list)), 8) : 0;
-  const auto dimension = terms_.value(size_argument(call, 1));
-  if (!tensors_.contains(handle) || !dimension || *dimension > kMostDimensions) return std::nullopt;
-  settle_rank(tensors_[handle]);
-  const Term place = temporary(context_.LongTy);
-  store(place, context_.LongTy, size_at(tensors_[handle], static_cast<int64_t>(*dimension)));
+  const Term handle =
+      terms_.value(code_.lvalue(list)) ? memory_.load(*terms_.value(code_.lvalue(list)), 8) : 0;
+  const auto dimension = terms_.value(code_.size_argument(call, 1));
+  if (!known_.contains(handle) || !dimension || *dimension > kMostDimensions) return std::nullopt;
+  settle_rank(known_[handle]);
+  const Term place = values_.temporary(context_.LongTy);
+  values_.store(place, context_.LongTy, size_at(known_[handle], static_cast<int64_t>(*dimension)));
   return place;
 }
 
-std::optional<Term> Machine::tensor_call(const clang::CallExpr* call, Term result) {
+std::optional<Term> TensorModel::tensor_call(const clang::CallExpr* call, Term result) {
   const clang::FunctionDecl* callee = call->getDirectCallee();
   if (!callee || parse_.is_users(callee->getCanonicalDecl()->getLocation())) return std::nullopt;
-  sets_device_ |= name_of(callee) == "set_device";
+  run_.sets_device |= name_of(callee) == "set_device";
   const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
   const QualType owner = method ? method->getFunctionObjectParameterType() : QualType();
   if (is_class(owner, "ArrayRef") && callee->getOverloadedOperator() == clang::OO_Subscript &&
@@ -258,17 +257,17 @@ std::optional<Term> Machine::tensor_call(const clang::CallExpr* call, Term resul
   const auto* member =
       is_class(owner, "Tensor") ? dyn_cast<clang::CXXMemberCallExpr>(call) : nullptr;
   if (!makes && !member) return std::nullopt;
-  if (result == 0 && call->getType()->isRecordType()) result = temporary(call->getType());
+  if (result == 0 && call->getType()->isRecordType()) result = values_.temporary(call->getType());
   if (!makes) return tensor_method(member, result);
   return make_tensor(call->getArg(0), result) ? std::optional(result) : std::nullopt;
 }
 
 // Ties each count to its sizes, merges the sizes that the host has checked to be equal, and gives
 // each tensor's data its extent.
-void Machine::settle_sizes(LaunchSite& site) {
+void TensorModel::settle_sizes(LaunchSite& site) {
   std::vector<Term> extents;
   std::unordered_map<Term, Term> counts;
-  for (auto& [handle, tensor] : tensors_) {
+  for (auto& [handle, tensor] : known_) {
     settle_rank(tensor);
     if (terms_[tensor.count].op == Op::Symbol && (tensor.rank || !tensor.sizes.empty()) &&
         !counts.contains(tensor.count)) {
@@ -301,7 +300,7 @@ void Machine::settle_sizes(LaunchSite& site) {
     for (const auto& [side, other] :
          {std::minmax(test.a, test.b, std::greater()), std::minmax(test.a, test.b)}) {
       if (terms_[side].op != Op::Symbol || terms_.bits(side) != 64 ||
-          (tensors_.empty() && terms_.symbol_of(side).is_input) ||
+          (known_.empty() && terms_.symbol_of(side).is_input) ||
           (terms_.value(other) && !terms_.symbol_of(side).is_input) ||
           llvm::is_contained(terms_.symbols_in({&other, 1}), side)) {
         continue;
@@ -311,8 +310,8 @@ void Machine::settle_sizes(LaunchSite& site) {
     }
   }
   llvm::erase(site.conditions, number(1, 1));
-  for (const auto& [entry, extent] : llvm::zip(tensors_, extents)) {
-    if (entry.second.data != 0) object_of(entry.second.data)->buffer.bytes = extent;
+  for (const auto& [entry, extent] : llvm::zip(known_, extents)) {
+    if (entry.second.data != 0) values_.object_of(entry.second.data)->buffer.bytes = extent;
   }
 }
 

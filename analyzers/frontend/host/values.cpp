@@ -1,5 +1,4 @@
-// Values in host memory: loads, stores, copies and conversions.
-#include "analyzers/frontend/host/machine.h"
+#include "analyzers/frontend/host/values.h"
 
 namespace warpsight {
 namespace {
@@ -11,19 +10,19 @@ bool is_pointer(clang::QualType type) { return type->isPointerType() || type->is
 
 }  // namespace
 
-int Machine::bits_of(QualType type) const {
+int HostValues::bits_of(QualType type) const {
   if (type->isBooleanType()) return 1;
   const int64_t bytes = size_of(context_, type);
   return bytes >= 1 && bytes <= 8 ? static_cast<int>(bytes * 8) : 64;
 }
 
-const std::vector<Scalar>& Machine::scalars(QualType type) {
+const std::vector<Scalar>& HostValues::scalars(QualType type) {
   const auto [entry, added] = scalars_.try_emplace(type.getCanonicalType().getTypePtr());
   if (added) entry->second = scalars_of(context_, type);
   return entry->second;
 }
 
-Term Machine::temporary(QualType type, std::string name) {
+Term HostValues::temporary(QualType type, std::string name) {
   const int64_t bytes = size_of(context_, type);
   const clang::CXXRecordDecl* record =
       bytes == 0 ? nullptr : type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
@@ -32,7 +31,7 @@ Term Machine::temporary(QualType type, std::string name) {
        .owns = record && record->hasNonTrivialDestructor()}));
 }
 
-Term Machine::fresh(QualType type, Symbol symbol) {
+Term HostValues::fresh(QualType type, Symbol symbol) {
   if (is_pointer(type)) {
     return number(memory_.create({.kind = Kind::Unseen,
                                   .buffer = {symbol.name},
@@ -43,26 +42,26 @@ Term Machine::fresh(QualType type, Symbol symbol) {
   return terms_.symbol(std::move(symbol), bits_of(type));
 }
 
-Term Machine::fresh(const Expr* expression) {
+Term HostValues::fresh(const Expr* expression) {
   const QualType type = expression->isGLValue() ? context_.VoidPtrTy : expression->getType();
   return fresh(type, {.name = parse_.text_of(expression->getSourceRange()), .provisional = true});
 }
 
-HostObject* Machine::object_of(Term pointer) {
+HostObject* HostValues::object_of(Term pointer) {
   while (terms_[pointer].op == Op::Add || terms_[pointer].op == Op::Sub)
     pointer = terms_[pointer].a;
   const auto address = terms_.value(pointer);
   return address ? memory_.object_at(*address) : nullptr;
 }
 
-void Machine::for_each_object(Term pointer, const std::function<void(HostObject&)>& visit) {
+void HostValues::for_each_object(Term pointer, const std::function<void(HostObject&)>& visit) {
   if (terms_.bits(pointer) != 64) return;
   for (const Term term : terms_.closure({&pointer, 1})) {
     if (HostObject* object = terms_.value(term) ? object_of(term) : nullptr) visit(*object);
   }
 }
 
-Term Machine::load(Term address, QualType type, const std::function<std::string()>& name) {
+Term HostValues::load(Term address, QualType type, const std::function<std::string()>& name) {
   const auto bytes = static_cast<int>(std::max<int64_t>(size_of(context_, type), 1));
   const TermNode node = terms_[address];
   if (node.op == Op::Constant) {
@@ -77,11 +76,11 @@ Term Machine::load(Term address, QualType type, const std::function<std::string(
     return made;
   }
   const TermNode base = terms_[node.a];
-  if (--steps_left_ > 0 && node.op == Op::Select) {
+  if (--run_.steps_left > 0 && node.op == Op::Select) {
     return terms_.select(node.a, load(node.b, type, name), load(node.c, type, name),
                          node.value == 0);
   }
-  if (steps_left_ > 0 && node.op == Op::Add && base.op == Op::Select && terms_.value(node.b)) {
+  if (run_.steps_left > 0 && node.op == Op::Add && base.op == Op::Select && terms_.value(node.b)) {
     const auto arm = [&](Term start) {
       return load(terms_.make(Op::Add, 64, start, node.b), type, name);
     };
@@ -100,17 +99,12 @@ Term Machine::load(Term address, QualType type, const std::function<std::string(
     }
     return result;
   }
-  Term& result = pure_results_[{address, static_cast<uint64_t>(bits_of(type))}];
+  Term& result = run_.pure_results[{address, static_cast<uint64_t>(bits_of(type))}];
   if (result == 0) result = fresh(type, {name()});
   return result;
 }
 
-Term Machine::load(const Expr* expression) {
-  return load(lvalue(expression), expression->getType(),
-              [&] { return parse_.text_of(expression->getSourceRange()); });
-}
-
-void Machine::store(Term address, QualType type, Term value) {
+void HostValues::store(Term address, QualType type, Term value) {
   const auto known = terms_.value(address);
   const HostObject* holder = object_of(address);
   if (!known || !holder || holder->kind != Kind::Automatic || holder->owns) {
@@ -121,7 +115,7 @@ void Machine::store(Term address, QualType type, Term value) {
 }
 
 // With 0 bytes, or an address that is not known, the whole of each object that it may be in.
-void Machine::forget(Term address, int64_t bytes) {
+void HostValues::forget(Term address, int64_t bytes) {
   if (const auto known = terms_.value(address); known && bytes > 0)
     return memory_.forget(*known, bytes);
   for (const Term term : terms_.closure({&address, 1})) {
@@ -129,11 +123,11 @@ void Machine::forget(Term address, int64_t bytes) {
   }
 }
 
-void Machine::copy(Term to, Term from, QualType type) {
+void HostValues::copy(Term to, Term from, QualType type) {
   const HostObject* source = object_of(from);
   const std::string name = source ? source->buffer.name : "";
   for (const Scalar& scalar : scalars(type)) {
-    --steps_left_;
+    --run_.steps_left;
     const Term value = load(add(from, scalar.offset), scalar.type, [&] {
       return name.empty() && !scalar.path.empty() ? scalar.path.substr(1) : name + scalar.path;
     });
@@ -141,14 +135,14 @@ void Machine::copy(Term to, Term from, QualType type) {
   }
 }
 
-void Machine::zero(Term address, QualType type) {
+void HostValues::zero(Term address, QualType type) {
   for (const Scalar& scalar : scalars(type)) {
     store(add(address, scalar.offset), scalar.type, number(0, bits_of(scalar.type)));
   }
 }
 
 // `rows` reads better than `in.size(0)`.
-void Machine::name_after(Term value, const std::string& name) {
+void HostValues::name_after(Term value, const std::string& name) {
   while (terms_[value].op == Op::Copy || terms_[value].op == Op::SExt) value = terms_[value].a;
   if (terms_[value].op == Op::Select && terms_.value(terms_[value].c) == 0)
     return name_after(terms_[value].b, name);  // as in `tensor ? tensor->rows : 0`
@@ -160,12 +154,12 @@ void Machine::name_after(Term value, const std::string& name) {
     object->buffer.name = name;
 }
 
-Term Machine::truth(Term value, QualType type) {
+Term HostValues::truth(Term value, QualType type) {
   const TermNode node = terms_[value];
   if (node.bits == 1) return value;
   if (type->isFloatingType())
     return terms_.negate(terms_.make(Op::FEq, 1, value, number(0, node.bits)));
-  if (type->isPointerType() && node.op == Op::Select && --steps_left_ > 0) {
+  if (type->isPointerType() && node.op == Op::Select && --run_.steps_left > 0) {
     return terms_.select(node.a, truth(node.b, type), truth(node.c, type));
   }
   HostObject* object = type->isPointerType() ? object_of(value) : nullptr;
@@ -176,7 +170,7 @@ Term Machine::truth(Term value, QualType type) {
   return terms_.negate(object->is_null);
 }
 
-Term Machine::convert(Term value, QualType from, QualType to) {
+Term HostValues::convert(Term value, QualType from, QualType to) {
   if (to->isBooleanType()) return truth(value, from);
   const int bits = bits_of(to);
   const bool is_signed = from->isSignedIntegerOrEnumerationType();
@@ -188,6 +182,20 @@ Term Machine::convert(Term value, QualType from, QualType to) {
   if (to->isFloatingType())
     return terms_.make(is_signed ? Op::SIntToFloat : Op::UIntToFloat, bits, value);
   return terms_.make(is_signed && bits > terms_.bits(value) ? Op::SExt : Op::Copy, bits, value);
+}
+
+Term HostValues::allocate(const Expr* at, Residence residence, Term bytes) {
+  return number(
+      memory_.create({.kind = Kind::Allocation,
+                      .buffer = {"", residence, bytes, parse_.range_of(at->getSourceRange())},
+                      .loop = run_.loops.empty() ? 0 : run_.loops.back()}));
+}
+
+Term HostValues::make_string(llvm::StringRef text) {
+  const uint64_t start = memory_.create({.buffer = {"", Residence::Pageable}});
+  for (size_t i = 0; i <= text.size(); ++i)
+    memory_.remember(start + i, 1, number(i < text.size() ? text[i] : 0, 8));
+  return number(start);
 }
 
 }  // namespace warpsight

@@ -37,6 +37,8 @@ using llvm::isa;
 constexpr unsigned kInlineEverything = 8'000;
 constexpr unsigned kAlwaysInline = 60;
 constexpr unsigned kLargestFunction = 80'000;
+// Calls nest this deeply only in recursive templates.
+constexpr int kDeepestFlattened = 64;
 // Of a loop once unrolled. nvcc unrolls small ones, and larger ones to free a private array.
 constexpr unsigned kUnrollUnasked = 2'000;
 constexpr unsigned kUnrollAsked = 3'000;
@@ -410,15 +412,16 @@ class Optimizer {
   }
 
   // Callees first, so that each is simplified once. A recursive call stays a call.
-  void flatten(llvm::Function& function) {
+  void flatten(llvm::Function& function, int depth = 0) {
     if (!flattened_.try_emplace(&function, 0).second) return;
     function.addFnAttr(kTouchesMemory);
     function.removeFnAttr(llvm::Attribute::OptimizeNone);
     run(function, "mem2reg");
     hide_conversions(function);
+    if (depth >= kDeepestFlattened) absorb_only_calls(function);
     // A function pointer that inlining makes constant gives new calls.
     for (int round = 0; round < 4; ++round) {
-      const bool inlined = inline_calls(function);
+      const bool inlined = inline_calls(function, depth);
       if (!inlined && round > 0) break;
       if (function.size() > 1) run(function, "mem2reg,instsimplify,simplifycfg");
       if (!computes_) remove_traps(function);
@@ -428,14 +431,39 @@ class Optimizer {
     flattened_[&function] = function.getInstructionCount();
   }
 
-  bool inline_calls(llvm::Function& function) {
+  // Callees first, each link of a long chain would be copied into every link above it. So callees
+  // that nothing else calls are taken in from the top down, which copies each once.
+  void absorb_only_calls(llvm::Function& function) {
+    std::vector<llvm::CallBase*> calls;
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (auto* call = dyn_cast<llvm::CallBase>(&instruction)) calls.push_back(call);
+    }
+    for (unsigned size = function.getInstructionCount();
+         !calls.empty() && size < kLargestFunction;) {
+      llvm::CallBase* call = calls.back();
+      calls.pop_back();
+      llvm::Function* callee = call->getCalledFunction();
+      if (!callee || callee->isDeclaration() || !callee->hasOneUse() || flattened_.contains(callee))
+        continue;
+      run(*callee, "mem2reg");
+      hide_conversions(*callee);
+      llvm::InlineFunctionInfo info;
+      if (!llvm::InlineFunction(*call, info, false, nullptr, false).isSuccess()) continue;
+      size += callee->getInstructionCount();
+      functions_.clear(*callee, "");
+      callee->deleteBody();
+      llvm::append_range(calls, info.InlinedCallSites);
+    }
+  }
+
+  bool inline_calls(llvm::Function& function, int depth) {
     std::vector<llvm::CallBase*> calls;
     unsigned size = function.getInstructionCount();
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       auto* call = dyn_cast<llvm::CallBase>(&instruction);
       llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
       if (!callee || callee->isDeclaration()) continue;
-      flatten(*callee);
+      flatten(*callee, depth + 1);
       if (flattened_[callee] > 0) calls.push_back(call);
     }
     bool inlined = false;

@@ -120,6 +120,8 @@ void Spellings::add_at(clang::SourceLocation location, const Spelling& spelling)
   // Within a macro's argument, line tables name either the argument or the macro.
   for (const clang::SourceLocation in_file :
        {sources.getFileLoc(location), sources.getExpansionLoc(location)}) {
+    // A template's instantiations share their places, and the first to come keeps each.
+    if (!seen_.insert(in_file).second) continue;
     const clang::PresumedLoc presumed = sources.getPresumedLoc(in_file);
     if (presumed.isInvalid()) return;
     spellings_.try_emplace(

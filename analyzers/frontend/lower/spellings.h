@@ -26,6 +26,7 @@ class Spellings {
   const Parse& parse_;
   std::map<Point, Spelling> spellings_;
   SourceRange kernel_;
+  llvm::DenseSet<clang::SourceLocation> seen_;
 };
 
 // Names an object after its variable, and notes its shape and where it is declared.

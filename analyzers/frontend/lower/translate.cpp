@@ -330,7 +330,7 @@ void Translator::note_library(const llvm::Instruction& step, size_t accesses_bef
     const std::string_view library = source_.stub_of(at->getFilename());
     if (!library.empty()) {
       return out_.gap(GapKind::Stub,
-                      "a stand-in was analysed in place of the code of " + std::string(library));
+                      "a stub was analysed in place of the code of " + std::string(library));
     }
     const llvm::StringRef function = at->getScope()->getSubprogram()->getName();
     if (atomic && function.starts_with("atomic") && function.split('<').first.ends_with("_block"))

@@ -1,6 +1,6 @@
 #include "analyzers/profiles/import/cubin.h"
 
-#include <elf.h>
+#include <llvm/Object/ELF.h>
 
 #include <algorithm>
 
@@ -70,33 +70,13 @@ struct Cursor {
   }
 };
 
-struct Section {
-  Elf64_Shdr header;
-  std::string_view name;
-};
+using Elf = llvm::object::ELF64LEFile;
 
-std::string_view contents(std::string_view elf, const Elf64_Shdr& section) {
-  return slice(elf, section.sh_offset, section.sh_size);
-}
-
-std::vector<Section> read_sections(std::string_view elf) {
-  const auto header = load<Elf64_Ehdr>(elf, 0);
-  if (header.e_shoff == 0) return {};
-  // Counts that outgrow their fields are in the first section's header.
-  const auto first = load<Elf64_Shdr>(elf, header.e_shoff);
-  const uint64_t count = header.e_shnum != 0 ? header.e_shnum : first.sh_size;
-  const uint64_t names = header.e_shstrndx != SHN_XINDEX ? header.e_shstrndx : first.sh_link;
-  if (count > elf.size() / sizeof(Elf64_Shdr)) corrupt();
-  std::vector<Section> sections;
-  sections.reserve(count);
-  for (uint64_t i = 0; i < count; ++i) {
-    sections.push_back({load<Elf64_Shdr>(elf, header.e_shoff + i * sizeof(Elf64_Shdr))});
-  }
-  if (names >= count) corrupt();
-  for (Section& section : sections) {
-    section.name = string_at(contents(elf, sections[names].header), section.header.sh_name);
-  }
-  return sections;
+template <class T>
+T sound(llvm::Expected<T> read) {
+  if (read) return std::move(*read);
+  llvm::consumeError(read.takeError());
+  corrupt();
 }
 
 // Every function starts at address 0, so only a relocation says whose lines follow.
@@ -106,23 +86,22 @@ struct Relocation {
 };
 using Relocations = std::map<uint64_t, Relocation>;
 
-void read_relocations(std::string_view elf, const std::vector<Section>& sections,
-                      const Elf64_Shdr& table, Relocations& out) {
-  const auto linked = [&](const Elf64_Shdr& from) -> const Elf64_Shdr& {
-    if (from.sh_link >= sections.size()) corrupt();
-    return sections[from.sh_link].header;
+void read_relocations(const Elf& elf, const Elf::Elf_Shdr& table, Relocations& out) {
+  const Elf::Elf_Shdr* symbols = sound(elf.getSection(table.sh_link));
+  const llvm::StringRef names = sound(elf.getStringTableForSymtab(*symbols));
+  const auto add = [&](const Elf::Elf_Rel& entry, uint64_t addend) {
+    if (const Elf::Elf_Sym* symbol = sound(elf.getRelocationSymbol(entry, symbols)))
+      out[entry.r_offset] = {sound(symbol->getName(names)), addend};
   };
-  const std::string_view symbols = contents(elf, linked(table));
-  const std::string_view names = contents(elf, linked(linked(table)));
-  for (Cursor cursor{contents(elf, table)}; !cursor.done();) {
-    const auto entry = cursor.fixed<Elf64_Rel>();
-    const auto symbol = load<Elf64_Sym>(symbols, ELF64_R_SYM(entry.r_info) * sizeof(Elf64_Sym));
-    out[entry.r_offset] = {string_at(names, symbol.st_name),
-                           table.sh_type == SHT_RELA ? cursor.fixed<uint64_t>() : 0};
+  if (table.sh_type == llvm::ELF::SHT_RELA) {
+    for (const Elf::Elf_Rela& entry : sound(elf.relas(table))) add(entry, entry.r_addend);
+  } else {
+    for (const Elf::Elf_Rel& entry : sound(elf.rels(table))) add(entry, 0);
   }
 }
 
-// One unit of .debug_line (DWARF 2, section 6.2).
+// One unit of .debug_line (DWARF 2, section 6.2). LLVM's reader would drop NVIDIA's opcode for
+// inlining, by which a helper's instructions are traced to the kernel's line.
 class LineProgram {
  public:
   LineProgram(const Relocations& relocations, Cubin::LineTable& table)
@@ -233,17 +212,18 @@ class LineProgram {
 
 }  // namespace
 
-Cubin::Cubin(std::string_view elf) {
-  if (!elf.starts_with(ELFMAG "\x02\x01")) return;  // PTX, or a form that we do not read
-  const std::vector<Section> sections = read_sections(elf);
+Cubin::Cubin(std::string_view bytes) {
+  if (!bytes.starts_with("\177ELF\2\1")) return;  // PTX, or a form that we do not read
+  const Elf elf = sound(Elf::create(bytes));
   Relocations relocations;
   std::string_view debug_line;
-  for (const auto& [header, name] : sections) {
-    if (name.starts_with(".text.")) code_[name.substr(6)] = contents(elf, header);
-    if (name == ".debug_line") debug_line = contents(elf, header);
-    if (name == ".rel.debug_line" || name == ".rela.debug_line") {
-      read_relocations(elf, sections, header, relocations);
-    }
+  for (const Elf::Elf_Shdr& section : sound(elf.sections())) {
+    const std::string_view name = sound(elf.getSectionName(section));
+    const auto contents = [&] { return slice(bytes, section.sh_offset, section.sh_size); };
+    if (name.starts_with(".text.")) code_[name.substr(6)] = contents();
+    if (name == ".debug_line") debug_line = contents();
+    if (name == ".rel.debug_line" || name == ".rela.debug_line")
+      read_relocations(elf, section, relocations);
   }
   for (Cursor cursor{debug_line}; !cursor.done();) {
     const Cursor unit = cursor.enter(cursor.fixed<uint32_t>());

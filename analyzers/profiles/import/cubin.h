@@ -14,7 +14,7 @@ namespace warpsight::profiles {
 // Refers to the bytes that it was made from. Throws BadProfile if they are corrupt.
 class Cubin {
  public:
-  explicit Cubin(std::string_view elf);
+  explicit Cubin(std::string_view bytes);
 
   // `offset` counts from the start of `function`, which is mangled.
   std::optional<uint16_t> opcode(std::string_view function, uint64_t offset) const;

@@ -8,7 +8,7 @@ namespace warpsight {
 
 std::vector<GapGroup> group_gaps(std::span<const KernelReport* const> kernels,
                                  std::span<const Gap> of_files) {
-  struct Tally {
+  struct KindCount {
     GapGroup group;
     std::map<std::string_view, std::pair<int, const Gap*>> remedies;
     int most = 0;
@@ -20,26 +20,26 @@ std::vector<GapGroup> group_gaps(std::span<const KernelReport* const> kernels,
       group.example = first;
     }
   };
-  std::map<GapKind, Tally> kinds;
+  std::map<GapKind, KindCount> kinds;
   for (const KernelReport* kernel : kernels) {
     std::set<GapKind> seen;
     for (const Gap& gap : kernel->gaps) {
       if (!seen.insert(gap.kind).second) continue;
-      Tally& tally = kinds[gap.kind];
-      tally.count(gap);
-      ++tally.group.kernels;
-      tally.group.is_each_reason &= kernel->reason && &gap == &kernel->gaps.front();
+      KindCount& of_kind = kinds[gap.kind];
+      of_kind.count(gap);
+      ++of_kind.group.kernels;
+      of_kind.group.is_each_reason &= kernel->reason && &gap == &kernel->gaps.front();
     }
   }
   for (const Gap& gap : of_files) {
-    Tally& tally = kinds[gap.kind];
-    if (tally.group.kernels == 0) tally.count(gap);
-    ++tally.group.files;
-    tally.group.is_each_reason = false;
+    KindCount& of_kind = kinds[gap.kind];
+    if (of_kind.group.kernels == 0) of_kind.count(gap);
+    ++of_kind.group.files;
+    of_kind.group.is_each_reason = false;
   }
   std::vector<GapGroup> groups;
   groups.reserve(kinds.size());
-  for (const auto& [kind, tally] : kinds) groups.push_back(tally.group);
+  for (const auto& [kind, of_kind] : kinds) groups.push_back(of_kind.group);
   return groups;
 }
 

@@ -98,7 +98,7 @@ DocumentReport DocumentChecker::check(JobRunner& runner, const Input& input) {
   result.watch = watch_ = std::make_shared<DiskWatch>(std::move(watch));
 
   put_in_editor_words(*report);
-  if (auto sound = last_sound_.stand_in_for(*report, input.texts, result.source_bytes)) {
+  if (auto sound = last_sound_.report_in_place_of(*report, input.texts, result.source_bytes)) {
     result.half_typed = true;
     std::ranges::copy_if(report->kernels, std::back_inserter(result.broken), is_skipped);
     sound->dependencies = std::move(report->dependencies);

@@ -95,8 +95,9 @@ class ReportMover {
 
 }  // namespace
 
-std::optional<Report> LastSoundReport::stand_in_for(const Report& fresh, const UnsavedFiles& texts,
-                                                    int64_t source_bytes) {
+std::optional<Report> LastSoundReport::report_in_place_of(const Report& fresh,
+                                                          const UnsavedFiles& texts,
+                                                          int64_t source_bytes) {
   if (report_ && compiles_worse(fresh, *report_)) {
     if (std::optional<Report> moved = moved_to(texts, source_bytes)) return moved;
   }

@@ -19,8 +19,8 @@ class LastSoundReport {
  public:
   // The report to show in place of `fresh`, which was made from `texts`; nothing if `fresh` is fit
   // to be shown, and it is then remembered.
-  std::optional<Report> stand_in_for(const Report& fresh, const UnsavedFiles& texts,
-                                     int64_t source_bytes);
+  std::optional<Report> report_in_place_of(const Report& fresh, const UnsavedFiles& texts,
+                                           int64_t source_bytes);
 
   void forget() { report_.reset(); }
 

@@ -15,7 +15,6 @@
 #include <boost/asio/read.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
-#include <boost/container_hash/hash.hpp>
 #include <condition_variable>
 #include <cstring>
 #include <list>
@@ -23,6 +22,7 @@
 #include <mutex>
 #include <thread>
 
+#include "analyzers/compile/cache.h"
 #include "analyzers/model/units.h"
 #include "server/worker/wire.h"
 #include "server/worker/worker.h"
@@ -52,7 +52,7 @@ struct Assignment {
   size_t index = 0;
   std::string file;
   std::string body;
-  size_t fingerprint = 0;
+  std::string fingerprint;
   WorkerLimits limits;
   int attempts = 0;
   Clock::time_point first_started;
@@ -86,18 +86,17 @@ int usable_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-size_t fingerprint(const Job& job, const std::string& body, const WorkerLimits& limits) {
-  size_t hash = std::hash<std::string>()(body);
-  boost::hash_combine(hash, std::tie(limits.seconds, limits.memory_bytes));
+// All that could make a job that failed end otherwise.
+std::string identity_of(const Job& job, std::string body, const WorkerLimits& limits) {
+  body += fmt::format("{} {}", limits.seconds, limits.memory_bytes);
   const auto add_file = [&](const std::string& path) {
     struct stat status{};
     stat(path.c_str(), &status);
-    boost::hash_combine(hash,
-                        std::tie(status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec));
+    body += fmt::format(" {} {}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
   };
   add_file(job.file);
   std::ranges::for_each(job.owned_headers, add_file);
-  return hash;
+  return fingerprint(body);
 }
 
 bool killed_from_outside(int status) {
@@ -164,7 +163,7 @@ class WorkerPool::Supervisor {
 
  private:
   struct Failure {
-    size_t fingerprint = 0;
+    std::string fingerprint;
     Error error;
   };
 
@@ -339,7 +338,7 @@ std::vector<Result<FileReport>> WorkerPool::run(std::span<const Job> jobs, const
                     .file = jobs[index].file,
                     .body = encode_job(jobs[index]),
                     .limits = options.limits};
-    task.fingerprint = fingerprint(jobs[index], task.body, options.limits);
+    task.fingerprint = identity_of(jobs[index], task.body, options.limits);
     supervisor_->submit(std::move(task));
   }
 

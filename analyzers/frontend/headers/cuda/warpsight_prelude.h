@@ -4,26 +4,9 @@
 #pragma once
 #pragma clang system_header
 
-// Each part needs those before it.
 // clang-format off
-#include "../prelude/keywords.h"
-#include "../common/basics.h"
-#include "../prelude/math.h"
+#include "../prelude/precompiled.h"
 #include "../prelude/c_library.h"
-#include "../prelude/vector_types.h"
-#include "../prelude/errors.h"
-#include "../prelude/devices.h"
-#include "../prelude/runtime_types.h"
-#include "../prelude/runtime_api.h"
-#include "../prelude/graphs.h"
-#include "../prelude/integer_intrinsics.h"
-#include "../prelude/float_intrinsics.h"
-#include "../prelude/synchronization.h"
-#include "../prelude/clusters.h"
-#include "../prelude/atomics.h"
-#include "../prelude/textures.h"
-#include "../common/cache_hints.h"
-#include "../common/removed_calls.h"
 // clang-format on
 
 // nvcc includes these too, and some sources use std::numeric_limits or std::move on that account.

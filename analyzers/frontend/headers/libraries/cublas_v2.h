@@ -1,4 +1,4 @@
-// A stand-in for cuBLAS and cuBLASLt: enough for the host code around launches to parse.
+// A stub for cuBLAS and cuBLASLt: enough for the host code around launches to parse.
 #pragma once
 #define CUBLAS_API_H_
 #define CUBLAS_V2_H_

@@ -1,4 +1,4 @@
-// A stand-in for cuFFT: enough for the host code around launches to parse.
+// A stub for cuFFT: enough for the host code around launches to parse.
 #pragma once
 #define _CUFFT_H_
 #define CUFFT_FORWARD -1

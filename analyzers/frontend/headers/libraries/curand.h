@@ -1,4 +1,4 @@
-// A stand-in for cuRAND. Random numbers are unknown values; a generator's state has its real size,
+// A stub for cuRAND. Random numbers are unknown values; a generator's state has its real size,
 // as kernels copy it to and from global memory.
 #pragma once
 #define CURAND_H_

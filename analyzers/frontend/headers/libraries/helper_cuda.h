@@ -1,4 +1,4 @@
-// A stand-in for the helpers of NVIDIA's samples, old and new, which projects include from wherever
+// A stub for the helpers of NVIDIA's samples, old and new, which projects include from wherever
 // those are installed. A project's own copy comes first.
 #pragma once
 

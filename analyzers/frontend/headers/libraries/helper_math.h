@@ -1,4 +1,4 @@
-// A stand-in for the vector arithmetic of NVIDIA's samples. A project's own copy comes first.
+// A stub for the vector arithmetic of NVIDIA's samples. A project's own copy comes first.
 #pragma once
 
 #include "../common/basics.h"

@@ -1,4 +1,4 @@
-// A stand-in for OpenMP's calls. Each compiler has its own copy of this header, and we have none.
+// A stub for OpenMP's calls. Each compiler has its own copy of this header, and we have none.
 #pragma once
 
 extern "C" {

@@ -1,4 +1,4 @@
-// A stand-in for PyTorch's tensors. The front end knows their sizes and pointers by
+// A stub for PyTorch's tensors. The front end knows their sizes and pointers by
 // name; operations on whole tensors take anything.
 #pragma once
 

@@ -1,4 +1,4 @@
-// A stand-in for PyTorch's streams, guards and helpers for kernels.
+// A stub for PyTorch's streams, guards and helpers for kernels.
 #pragma once
 
 #include <cublas_v2.h>

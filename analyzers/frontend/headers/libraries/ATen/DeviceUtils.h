@@ -1,4 +1,4 @@
-// A stand-in for PyTorch's warp helpers.
+// A stub for PyTorch's warp helpers.
 #pragma once
 
 #include "../../common/shuffle.h"

@@ -1,4 +1,4 @@
-// A stand-in for PyTorch's dispatch macros: a switch that calls the lambda once for each type.
+// A stub for PyTorch's dispatch macros: a switch that calls the lambda once for each type.
 #pragma once
 
 #include "../c10/scalars.h"

@@ -1,4 +1,4 @@
-// A stand-in for PyTorch's loop and shuffle helpers. Many projects define these names themselves,
+// A stub for PyTorch's loop and shuffle helpers. Many projects define these names themselves,
 // so only those that include PyTorch's get them.
 #pragma once
 

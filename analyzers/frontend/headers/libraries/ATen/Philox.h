@@ -1,4 +1,4 @@
-// A stand-in for the state that PyTorch hands to kernels that draw random numbers.
+// A stub for the state that PyTorch hands to kernels that draw random numbers.
 #pragma once
 
 #include <stdint.h>

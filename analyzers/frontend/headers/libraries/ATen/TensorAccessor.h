@@ -1,4 +1,4 @@
-// A stand-in for PyTorch's accessors, with their real layout: data, sizes, strides.
+// A stub for PyTorch's accessors, with their real layout: data, sizes, strides.
 #pragma once
 
 #include "../c10/scalars.h"

@@ -1,4 +1,4 @@
-// A stand-in for PyTorch's scalar types and its checking macros.
+// A stub for PyTorch's scalar types and its checking macros.
 #pragma once
 
 #include <cuda_bf16.h>
@@ -33,7 +33,7 @@
     __builtin_trap();                 \
   }
 
-// Messages are dropped: they may print types that the stand-ins lack.
+// Messages are dropped: they may print types that the stubs lack.
 #define TORCH_CHECK(condition, ...) \
   if (!(condition)) {               \
     __builtin_trap();               \

@@ -1,4 +1,4 @@
-// A stand-in for NVTX.
+// A stub for NVTX.
 #pragma once
 #define NVTX_VERSION 3
 #define NVTX_EVENT_ATTRIB_STRUCT_SIZE sizeof(nvtxEventAttributes_t)

@@ -1,4 +1,4 @@
-// A stand-in for Thrust's algorithms, which launch no kernel of the user's. They are host-only
+// A stub for Thrust's algorithms, which launch no kernel of the user's. They are host-only
 // here: a kernel that calls one is better reported as not analysed than analysed without it.
 #pragma once
 

@@ -1,4 +1,4 @@
-// A stand-in for Thrust's containers, pointers, iterators and function objects.
+// A stub for Thrust's containers, pointers, iterators and function objects.
 #pragma once
 #define THRUST_VERSION 200802
 
@@ -90,6 +90,8 @@ struct host_vector : std::vector<_Tp> {
 template <class _Tp, class _Allocator = void>
 struct device_vector : host_vector<_Tp> {
   using host_vector<_Tp>::host_vector;
+  device_vector() = default;
+  device_vector(const host_vector<_Tp>& __other) : host_vector<_Tp>(__other.size()) {}
   using iterator = device_ptr<_Tp>;
   using const_iterator = iterator;
   iterator data() const { return {}; }

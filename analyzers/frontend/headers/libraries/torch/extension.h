@@ -1,4 +1,4 @@
-// A stand-in for the ways in which an extension registers its functions with Python.
+// A stub for the ways in which an extension registers its functions with Python.
 #pragma once
 
 #include "../ATen/ATen.h"

@@ -1,9 +1,7 @@
-// Programs mostly fix sizes that are too large to run on a CPU. For such runs each constant that
-// may be a size becomes a symbol, so that whatever the host derives from it follows a smaller one.
+#include "analyzers/frontend/host/loose_sizes.h"
+
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
-
-#include "analyzers/frontend/host/machine.h"
 
 namespace warpsight {
 namespace {
@@ -12,7 +10,7 @@ constexpr int64_t kLeastLooseSize = 64;  // a lesser one is as likely a radius o
 
 }  // namespace
 
-Term Machine::loose_size(Term value, const void* origin, Symbol symbol) {
+Term LooseSizes::loose_size(Term value, const void* origin, Symbol symbol) {
   const int bits = terms_.bits(value);
   symbol.written_as = terms_.value(value);
   if (!symbol.written_as || bits < 32 || to_signed(*symbol.written_as, bits) < kLeastLooseSize ||
@@ -20,12 +18,12 @@ Term Machine::loose_size(Term value, const void* origin, Symbol symbol) {
     return value;
   }
   symbol.is_input = true;
-  Term& loose = loose_sizes_[{origin, value}];
+  Term& loose = symbols_[{origin, value}];
   if (loose == 0) loose = terms_.symbol(std::move(symbol), bits);
   return loose;
 }
 
-Term Machine::loosen(Term value, const clang::VarDecl* variable) {
+Term LooseSizes::loosen(Term value, const clang::VarDecl* variable) {
   const QualType type = variable->getType();
   if (purpose_ == HostPurpose::Check || !type->isIntegerType() || type->isEnumeralType() ||
       !parse_.is_users(variable->getLocation())) {
@@ -33,10 +31,11 @@ Term Machine::loosen(Term value, const clang::VarDecl* variable) {
   }
   return loose_size(value, variable,
                     {.name = variable->getNameAsString(),
-                     .is_local = !variable->hasGlobalStorage() && !type.isConstQualified()});
+                     .is_local = !variable->hasGlobalStorage(),
+                     .is_constant = type.isConstQualified()});
 }
 
-std::optional<Term> Machine::loosened_macro(const Expr* expression) {
+std::optional<Term> LooseSizes::loosened_macro(const Expr* expression) {
   const clang::SourceManager& sources = parse_.sources();
   const clang::SourceLocation start = expression->getBeginLoc();
   if (!isa<clang::IntegerLiteral, clang::ParenExpr>(expression) || expression->isGLValue() ||
@@ -47,8 +46,8 @@ std::optional<Term> Machine::loosened_macro(const Expr* expression) {
   }
   const auto* literal = dyn_cast<clang::IntegerLiteral>(expression);
   const Term value =
-      literal ? number(literal->getValue().getLimitedValue(), bits_of(literal->getType()))
-              : rvalue(cast<clang::ParenExpr>(expression)->getSubExpr());
+      literal ? number(literal->getValue().getLimitedValue(), values_.bits_of(literal->getType()))
+              : code_.rvalue(cast<clang::ParenExpr>(expression)->getSubExpr());
   return loose_size(
       value, sources.getCharacterData(start),
       {.name = clang::Lexer::getImmediateMacroName(start, sources, context_.getLangOpts()).str()});

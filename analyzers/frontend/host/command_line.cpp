@@ -1,7 +1,6 @@
-// The program's command line, and the functions of the C library that take it apart.
-#include <llvm/ADT/StringSwitch.h>
+#include "analyzers/frontend/host/command_line.h"
 
-#include "analyzers/frontend/host/machine.h"
+#include <llvm/ADT/StringSwitch.h>
 
 namespace warpsight {
 namespace {
@@ -18,25 +17,19 @@ const clang::Expr* characters_of(const clang::Expr* argument) {
 
 }  // namespace
 
-Term Machine::make_string(llvm::StringRef text) {
-  const uint64_t start = memory_.create({.buffer = {"", Residence::Pageable}});
-  for (size_t i = 0; i <= text.size(); ++i)
-    memory_.remember(start + i, 1, number(i < text.size() ? text[i] : 0, 8));
-  return number(start);
-}
-
-void Machine::pass_command_line(std::span<const Term> parameters) {
+void CommandLineModel::pass_command_line(std::span<const Term> parameters) {
   const std::vector<std::string>& words = *job_.argv;
   const uint64_t list = memory_.create({.buffer = {"argv", Residence::Pageable}});
-  memory_.remember(list, 8, make_string("program"));
+  memory_.remember(list, 8, values_.make_string("program"));
   for (size_t i = 0; i <= words.size(); ++i)
-    memory_.remember(list + 8 * (i + 1), 8, i < words.size() ? make_string(words[i]) : number(0));
+    memory_.remember(list + 8 * (i + 1), 8,
+                     i < words.size() ? values_.make_string(words[i]) : number(0));
   memory_.remember(*terms_.value(parameters[0]), 4, number(words.size() + 1, 32));
   memory_.remember(*terms_.value(parameters[1]), 8, number(list));
   next_argument_ = 0;
 }
 
-std::optional<std::string> Machine::string_at(Term pointer) {
+std::optional<std::string> CommandLineModel::string_at(Term pointer) {
   const auto start = terms_.value(pointer);
   std::string text;
   while (start && text.size() < kLongestString) {
@@ -49,9 +42,9 @@ std::optional<std::string> Machine::string_at(Term pointer) {
 }
 
 // sscanf of one whole number.
-std::optional<Term> Machine::scan_number(const clang::CallExpr* call) {
-  const auto text = string_at(rvalue(call->getArg(0)));
-  const auto form = string_at(rvalue(call->getArg(1)));
+std::optional<Term> CommandLineModel::scan_number(const clang::CallExpr* call) {
+  const auto text = string_at(code_.rvalue(call->getArg(0)));
+  const auto form = string_at(code_.rvalue(call->getArg(1)));
   const QualType type = call->getArg(2)->getType()->getPointeeType();
   int64_t value = 0;
   if (!text || !form || type.isNull() || !type->isIntegerType() ||
@@ -59,20 +52,20 @@ std::optional<Term> Machine::scan_number(const clang::CallExpr* call) {
       llvm::StringRef(*text).getAsInteger(10, value)) {
     return std::nullopt;
   }
-  store(rvalue(call->getArg(2)), type, number(value, bits_of(type)));
+  values_.store(code_.rvalue(call->getArg(2)), type, number(value, values_.bits_of(type)));
   return number(1, 32);
 }
 
 // getopt, for options of one letter that stand before any other argument.
-std::optional<Term> Machine::next_option(const clang::CallExpr* call) {
+std::optional<Term> CommandLineModel::next_option(const clang::CallExpr* call) {
   const std::vector<std::string>& words = *job_.argv;
-  const auto letters = string_at(rvalue(call->getArg(2)));
+  const auto letters = string_at(code_.rvalue(call->getArg(2)));
   if (!letters) return std::nullopt;
   const auto set = [&](llvm::StringRef name, Term value) {
     for (const clang::NamedDecl* found :
          context_.getTranslationUnitDecl()->lookup(&context_.Idents.get(name))) {
       if (const auto* global = dyn_cast<clang::VarDecl>(found))
-        store(variable(global), global->getType(), value);
+        values_.store(code_.variable(global), global->getType(), value);
     }
   };
   Term result = number(-1, 32);
@@ -82,9 +75,9 @@ std::optional<Term> Machine::next_option(const clang::CallExpr* call) {
     if (word[1] == '-' || (!takes_value && word.size() > 2)) return std::nullopt;
     ++next_argument_;
     if (takes_value && word.size() > 2) {
-      set("optarg", make_string(word.substr(2)));
+      set("optarg", values_.make_string(word.substr(2)));
     } else if (takes_value && next_argument_ < words.size()) {
-      set("optarg", make_string(words[next_argument_++]));
+      set("optarg", values_.make_string(words[next_argument_++]));
     }
     result = number(word[1], 32);
   }
@@ -92,9 +85,10 @@ std::optional<Term> Machine::next_option(const clang::CallExpr* call) {
   return result;
 }
 
-std::optional<Term> Machine::string_call(const clang::CallExpr* call, llvm::StringRef name) {
+std::optional<Term> CommandLineModel::string_call(const clang::CallExpr* call,
+                                                  llvm::StringRef name) {
   const unsigned count = call->getNumArgs();
-  if (!job_.argv || !from_main_ || count == 0) return std::nullopt;
+  if (!job_.argv || !run_.from_main || count == 0) return std::nullopt;
   if (name == "sscanf" && count == 3) return scan_number(call);
   if (name.starts_with("getopt") && count >= 3) return next_option(call);
   enum Function : uint8_t { Other, Whole, Real, Length, Compare, Find };
@@ -110,33 +104,34 @@ std::optional<Term> Machine::string_call(const clang::CallExpr* call, llvm::Stri
   const Expr* first = function == Other ? nullptr : characters_of(call->getArg(0));
   if (!first || (function >= Compare && count < 2)) return std::nullopt;
   // From here on the call is ours, since an argument such as `argv[++i]` must run only once.
-  const Term pointer = rvalue(first);
+  const Term pointer = code_.rvalue(first);
   const std::optional<std::string> text = string_at(pointer);
-  const int bits = bits_of(call->getType());
+  const int bits = values_.bits_of(call->getType());
   if (function == Compare) {
-    const std::optional<std::string> other = string_at(rvalue(call->getArg(1)));
-    const auto length = count > 2 ? terms_.value(size_argument(call, 2)) : kLongestString;
-    if (!text || !other || !length) return fresh(call);
+    const std::optional<std::string> other = string_at(code_.rvalue(call->getArg(1)));
+    const auto length = count > 2 ? terms_.value(code_.size_argument(call, 2)) : kLongestString;
+    if (!text || !other || !length) return values_.fresh(call);
     const llvm::StringRef a = llvm::StringRef(*text).take_front(*length);
     const llvm::StringRef b = llvm::StringRef(*other).take_front(*length);
     return number(name.contains("case") ? a.compare_insensitive(b) : a.compare(b), bits);
   }
-  if (!text) return fresh(call);
+  if (!text) return values_.fresh(call);
   if (function == Length) return number(text->size(), bits);
   if (function == Find) {
-    const auto letter = terms_.value(rvalue(call->getArg(1)));
-    if (!letter) return fresh(call);
+    const auto letter = terms_.value(code_.rvalue(call->getArg(1)));
+    if (!letter) return values_.fresh(call);
     const size_t at = text->find(static_cast<char>(*letter));
     return at == std::string::npos ? number(0) : add(pointer, static_cast<int64_t>(at));
   }
-  const uint64_t base = count > 2 ? terms_.value(size_argument(call, 2)).value_or(10) : 10;
+  const uint64_t base = count > 2 ? terms_.value(code_.size_argument(call, 2)).value_or(10) : 10;
   char* end = nullptr;
   const uint64_t value = function == Real
                              ? from_real(std::strtod(text->c_str(), &end), bits)
                              : std::strtoull(text->c_str(), &end, static_cast<int>(base));
   if (name.starts_with("strto") && count > 1) {
-    const Term rest = rvalue(call->getArg(1));
-    if (object_of(rest)) store(rest, context_.VoidPtrTy, add(pointer, end - text->c_str()));
+    const Term rest = code_.rvalue(call->getArg(1));
+    if (values_.object_of(rest))
+      values_.store(rest, context_.VoidPtrTy, add(pointer, end - text->c_str()));
   }
   return number(value, bits);
 }
