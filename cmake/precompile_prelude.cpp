@@ -19,7 +19,7 @@ bool precompile(bool cxx20) {
   for (const std::string& flag : flags) arguments.push_back(flag.c_str());
 
   const auto files = embedded_files();
-  files->setCurrentWorkingDirectory("/");
+  if (files->setCurrentWorkingDirectory("/")) return false;
   clang::CompilerInstance compiler;
   clang::DiagnosticOptions options;
   clang::CompilerInvocation::CreateFromArgs(

@@ -181,7 +181,9 @@ std::vector<Scalar> scalars_of(const clang::ASTContext& context, clang::QualType
 }
 
 ElementLayout layout_of(const clang::ASTContext& context, clang::QualType type) {
-  if (type.isNull() || size_of(context, type = context.getBaseElementType(type)) == 0) return {};
+  if (type.isNull()) return {};
+  type = context.getBaseElementType(type);
+  if (size_of(context, type) == 0) return {};
   ElementLayout layout{size_of(context, type), {}};
   for (const Scalar& scalar : scalars_of(context, type)) {
     const NumberType number = number_type(context, scalar);

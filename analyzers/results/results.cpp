@@ -35,6 +35,7 @@ constexpr double kWideScale = 8;  // reaches the clamps and thresholds of activa
 
 std::string describe_sizes(const Binding& binding) {
   std::vector<std::string> parts;
+  parts.reserve(binding.sizes.size());
   for (const auto& [name, size] : binding.sizes) parts.push_back(fmt::format("{}={}", name, size));
   return parts.empty() || parts.size() > 8 ? binding.text.substr(binding.text.find("<<<"))
                                            : fmt::to_string(fmt::join(parts, ", "));

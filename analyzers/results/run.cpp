@@ -82,6 +82,7 @@ bool is_product(int64_t count, std::span<const int64_t> sizes, int factors = 4) 
 // A kernel that keeps exactly to its sizes, or to what the host allocates, is not the one at fault.
 std::optional<Error> find_short_file(const RunRequest& request, const Binding& binding) {
   std::vector<int64_t> sizes;
+  sizes.reserve(binding.sizes.size());
   for (const auto& [name, size] : binding.sizes) sizes.push_back(size);
   for (const Slot& slot : binding.slots) {
     const DataBuffer& buffer = binding.buffers.at(slot.region);

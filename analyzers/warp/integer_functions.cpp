@@ -50,7 +50,8 @@ Word nth_set_bit(Word mask, Word base, Word offset, const Routine&) {
   if (base >= 32 || left == 0) return base < 32 && (mask >> base & 1) != 0 ? base : low_bits(32);
   const int step = left > 0 ? 1 : -1;
   for (auto at = static_cast<int>(base); at >= 0 && at < 32; at += step) {
-    if ((mask >> at & 1) != 0 && (left -= step) == 0) return at;
+    if ((mask >> at & 1) != 0) left -= step;
+    if (left == 0) return at;
   }
   return low_bits(32);
 }

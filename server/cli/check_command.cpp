@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <set>
-#include "analyzers/compile/files.h"
 
 #include "analyzers/compile/files.h"
 #include "server/cli/commands.h"

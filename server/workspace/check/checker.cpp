@@ -266,6 +266,7 @@ class Checker::State {
   // The profile of another program says nothing of where this one runs.
   bool concerns_project(const NamedProfile& profile) {
     std::vector<std::string> names;
+    names.reserve(profile.names.size());
     for (const KernelName& name : profile.names) names.push_back(name.identifier);
     const auto has_one = [&](const std::string& file) { return project_.mentions(file, names); };
     return std::ranges::any_of(plan_.units,

@@ -89,6 +89,7 @@ SinceBase match_base(const Review& review, const Settings& settings, Sources& so
     all.setbacks.add(target.name, new_gaps(pairs, target.report, settings, sources));
     all.setbacks.add(target.name, slowdowns(pairs, settings, sources));
     std::vector<KernelReport> changed;
+    changed.reserve(target.of_results.size());
     for (const Finding& finding : target.of_results)
       changed.push_back(
           {.range = finding.range, .definition = finding.range, .findings = {finding}});

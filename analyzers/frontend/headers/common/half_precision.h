@@ -194,11 +194,11 @@
 #define __WS_HALF_INTEGER(type, word, mode, rounding, name, integer)                       \
   __WS_BOTH integer __##word##2##name##_##mode(type a) { return __builtin_##rounding(a); } \
   __WS_BOTH type __##name##2##word##_##mode(integer a) { return a; }
-#define __WS_HALF_DIRECTED(type, word, mode, ptx)                                  \
-  __WS_BOTH type __float2##word##_##mode(float a) {                                \
-    unsigned short result;                                                         \
+#define __WS_HALF_DIRECTED(type, word, mode, ptx)                               \
+  __WS_BOTH type __float2##word##_##mode(float a) {                             \
+    unsigned short result;                                                      \
     asm("cvt." ptx "." __WS_PTX_##word ".f32 %0, %1;" : "=h"(result) : "f"(a)); \
-    return type##_raw{result};                                                     \
+    return type##_raw{result};                                                  \
   }
 #define __WS_PTX_half "f16"
 #define __WS_PTX_bfloat16 "bf16"

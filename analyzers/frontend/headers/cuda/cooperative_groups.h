@@ -210,7 +210,8 @@ class coalesced_group : public __part {
 
   template <class _Tp>
   __WS_DEVICE _Tp shfl(_Tp value, int rank) const {
-    if (__warpsight_computes()) return __warpsight::__shuffle(__mask, value, __fns(__mask, 0, rank + 1));
+    if (__warpsight_computes())
+      return __warpsight::__shuffle(__mask, value, __fns(__mask, 0, rank + 1));
     return rank == 0 ? __warpsight::__shuffle(__mask, value, __ffs(__mask) - 1) : __exchange(value);
   }
   template <class _Tp>
@@ -220,11 +221,13 @@ class coalesced_group : public __part {
   }
   template <class _Tp>
   __WS_DEVICE _Tp shfl_down(_Tp value, int delta) const {
-    if (__warpsight_computes()) return shfl(value, __rank + delta < __size ? __rank + delta : __rank);
+    if (__warpsight_computes())
+      return shfl(value, __rank + delta < __size ? __rank + delta : __rank);
     return __exchange(value);
   }
   __WS_DEVICE unsigned ballot(int vote) const {
-    if (__warpsight_computes()) return __fold(vote ? 1u << __rank : 0, __size, [](unsigned a, unsigned b) { return a | b; });
+    if (__warpsight_computes())
+      return __fold(vote ? 1u << __rank : 0, __size, [](unsigned a, unsigned b) { return a | b; });
     return __warpsight_unknown();
   }
 
@@ -320,11 +323,11 @@ __WS_DEVICE _Tp exclusive_scan(const thread_block_tile<_Size>& tile, _Tp value, 
   const _Tp lower = tile.shfl_up(inclusive_scan(tile, value, op), 1);
   return tile.thread_rank() == 0 ? _Tp() : lower;
 }
-#define __WS_COALESCED(name, count)                                         \
-  template <class _Tp, class _Op = plus<_Tp>>                               \
+#define __WS_COALESCED(name, count)                                            \
+  template <class _Tp, class _Op = plus<_Tp>>                                  \
   __WS_DEVICE _Tp name(const coalesced_group& group, _Tp value, _Op op = {}) { \
-    if (__warpsight_computes()) return group.__fold(value, group.count, op); \
-    return group.__exchange(value);                                         \
+    if (__warpsight_computes()) return group.__fold(value, group.count, op);   \
+    return group.__exchange(value);                                            \
   }
 __WS_COALESCED(reduce, size())
 __WS_COALESCED(inclusive_scan, thread_rank() + 1)

@@ -30,19 +30,17 @@ __WS_BOTH _To __convert(const _From& from) {
 
 // The format of each number in a type.
 template <class _Tp>
-constexpr __format __format_in = __is_same(_Tp, __half) || __is_same(_Tp, __half2) ||
-                                         __is_same(_Tp, __half_raw) || __is_same(_Tp, __half2_raw)
-                                     ? __f16
-                                 : __is_same(_Tp, __nv_bfloat16) || __is_same(_Tp, __nv_bfloat162) ||
-                                         __is_same(_Tp, __nv_bfloat16_raw) ||
-                                         __is_same(_Tp, __nv_bfloat162_raw)
-                                     ? __bf16_format
-                                 : __is_same(_Tp, double) || __is_same(_Tp, double2) ? __f64
-                                 : __is_same(_Tp, int)                               ? __s32
-                                 : __is_same(_Tp, float) || __is_same(_Tp, float2) ||
-                                         __is_same(_Tp, float4)
-                                     ? __f32
-                                     : __no_format;
+constexpr __format __format_in =
+    __is_same(_Tp, __half) || __is_same(_Tp, __half2) || __is_same(_Tp, __half_raw) ||
+            __is_same(_Tp, __half2_raw)
+        ? __f16
+    : __is_same(_Tp, __nv_bfloat16) || __is_same(_Tp, __nv_bfloat162) ||
+            __is_same(_Tp, __nv_bfloat16_raw) || __is_same(_Tp, __nv_bfloat162_raw)
+        ? __bf16_format
+    : __is_same(_Tp, double) || __is_same(_Tp, double2)                         ? __f64
+    : __is_same(_Tp, int)                                                       ? __s32
+    : __is_same(_Tp, float) || __is_same(_Tp, float2) || __is_same(_Tp, float4) ? __f32
+                                                                                : __no_format;
 
 constexpr int __bytes_in(int format) {
   return format == __f64 ? 8 : format == __f32 || format == __s32 ? 4 : format >= __f16 ? 2 : 1;
@@ -125,10 +123,10 @@ __WS_NARROW_FORMAT(fp6, e2m3, __no_format)
 __WS_NARROW_FORMAT(fp6, e3m2, __no_format)
 __WS_NARROW_FORMAT(fp4, e2m1, __no_format)
 
-#define __WS_CVT(name, to, from)                          \
-  template <class... _Options>                            \
+#define __WS_CVT(name, to, from)                                  \
+  template <class... _Options>                                    \
   __WS_BOTH to __nv_cvt_##name(from value, _Options... options) { \
-    return __warpsight::__convert<to>(value, options...);  \
+    return __warpsight::__convert<to>(value, options...);         \
   }
 #define __WS_CVT_FAMILY(name, one, two)                         \
   __WS_CVT(float_to_##name, one, float)                         \

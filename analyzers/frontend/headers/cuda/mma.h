@@ -47,17 +47,18 @@ struct __element<experimental::precision::b1> : __element<unsigned> {
 };
 
 template <class _Tp>
-constexpr int __format_of = __is_same(_Tp, __half)                        ? __warpsight::__f16
-                            : __is_same(_Tp, __nv_bfloat16)               ? __warpsight::__bf16_format
-                            : __is_same(_Tp, precision::tf32)             ? __warpsight::__tf32
-                            : __is_same(_Tp, float)                       ? __warpsight::__f32
-                            : __is_same(_Tp, double)                      ? __warpsight::__f64
-                            : __is_same(_Tp, int)                         ? __warpsight::__s32
-                            : __is_same(_Tp, signed char)                 ? __warpsight::__s8
-                            : __is_same(_Tp, unsigned char)               ? __warpsight::__u8
-                            : __is_same(_Tp, experimental::precision::s4) ? __warpsight::__s4
-                            : __is_same(_Tp, experimental::precision::u4) ? __warpsight::__u4
-                                                                          : __warpsight::__no_format;
+constexpr int __format_of =
+    __is_same(_Tp, __half)                        ? __warpsight::__f16
+    : __is_same(_Tp, __nv_bfloat16)               ? __warpsight::__bf16_format
+    : __is_same(_Tp, precision::tf32)             ? __warpsight::__tf32
+    : __is_same(_Tp, float)                       ? __warpsight::__f32
+    : __is_same(_Tp, double)                      ? __warpsight::__f64
+    : __is_same(_Tp, int)                         ? __warpsight::__s32
+    : __is_same(_Tp, signed char)                 ? __warpsight::__s8
+    : __is_same(_Tp, unsigned char)               ? __warpsight::__u8
+    : __is_same(_Tp, experimental::precision::s4) ? __warpsight::__s4
+    : __is_same(_Tp, experimental::precision::u4) ? __warpsight::__u4
+                                                  : __warpsight::__no_format;
 
 template <class _Use, int _Rows, int _Columns, int _Depth, class _Tp, class _Layout = void>
 struct fragment {

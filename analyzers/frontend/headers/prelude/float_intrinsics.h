@@ -38,11 +38,11 @@ __WS_DEVICE double __hiloint2double(int high, int low) {
   return __longlong_as_double((unsigned long long)high << 32 | unsigned(low));
 }
 
-#define __WS_ROUNDED(name, type, symbol)                                   \
+#define __WS_ROUNDED(name, type, symbol)                                               \
   __device__ type __ws##name(type, type) __asm__("__nv" #name) __attribute__((const)); \
-  __WS_DEVICE type _##name(type a, type b) {                               \
-    if (__warpsight_computes()) return __ws##name(a, b);                   \
-    return a symbol b;                                                     \
+  __WS_DEVICE type _##name(type a, type b) {                                           \
+    if (__warpsight_computes()) return __ws##name(a, b);                               \
+    return a symbol b;                                                                 \
   }
 #define __WS_ARITHMETIC(prefix, type, mode) \
   __WS_ROUNDED(prefix##add_##mode, type, +) \
