@@ -14,6 +14,7 @@ using Outcome = Trial::Outcome;
 
 constexpr std::string_view kSideNames[] = {"the first version", "the second version"};
 constexpr int kMostJitteredRuns = 4;
+constexpr int64_t kQuickThreads = 4096;
 constexpr int64_t kSpareSteps = 1'000'000;
 
 struct Run {
@@ -127,6 +128,16 @@ class TrialRun {
     return found;
   }
 
+  // A quick comparison is of a fix, which leaves each block its own part of the work. So the first
+  // few blocks tell nearly as much as a large grid would.
+  int64_t most_clusters() const {
+    const ConcreteLaunch& first = problem_.sides[0].launch;
+    const ConcreteLaunch& second = problem_.sides[1].launch;
+    if (!setup_.options.quick || first.grid != second.grid || first.block != second.block)
+      return INT64_MAX;
+    return kQuickThreads / volume(first.block);
+  }
+
   // With a `round`, roundings go by chance. The first kernel then also runs backwards, so that what
   // depends on the order of its blocks counts as uncertain too.
   Runs run_both(std::array<int64_t, 2> steps, int round) const {
@@ -139,6 +150,7 @@ class TrialRun {
                   {.steps = steps[side],
                    .block_steps = setup_.options.limits.run_block_steps,
                    .checked_clusters = round == 0 && setup_.checks_races ? 1 : 0,
+                   .most_clusters = most_clusters(),
                    .stops_at_stray = side == 0,
                    .backwards = side == 0 && round % 2 == 1,
                    .jitter = round == 0 ? 0 : scramble(size_t{2} * round + side),

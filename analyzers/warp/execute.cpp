@@ -14,9 +14,10 @@ void run_clusters(const ExecutionOptions& options, LaunchFacts& facts, BlockWork
   const ConcreteLaunch& launch = facts.launch;
   Dim3 clusters{};
   for (int axis = 0; axis < 3; ++axis) clusters[axis] = launch.grid[axis] / launch.cluster[axis];
-  for (int64_t turn = 0; turn < volume(clusters); ++turn) {
+  const int64_t count = std::min(volume(clusters), options.most_clusters);
+  for (int64_t turn = 0; turn < count; ++turn) {
     if (options.cancel.stop_requested()) throw Stop{Stop::Kind::Cancelled};
-    const int64_t index = options.backwards ? volume(clusters) - 1 - turn : turn;
+    const int64_t index = options.backwards ? count - 1 - turn : turn;
     const Dim3 first{index % clusters[0] * launch.cluster[0],
                      index / clusters[0] % clusters[1] * launch.cluster[1],
                      index / (clusters[0] * clusters[1]) * launch.cluster[2]};
@@ -28,7 +29,7 @@ void run_clusters(const ExecutionOptions& options, LaunchFacts& facts, BlockWork
     if (options.stops_at_stray && runner.values()->storage().stray())
       throw Stop{Stop::Kind::Faulted};
     // There is no need to use up the steps to see that they will run out.
-    const double share = static_cast<double>(turn + 1) / static_cast<double>(volume(clusters));
+    const double share = static_cast<double>(turn + 1) / static_cast<double>(count);
     if (whole && turn + 1 >= kBlocksForForecast &&
         facts.steps > options.steps / kShareForForecast &&
         static_cast<double>(facts.steps) >

@@ -20,6 +20,7 @@ struct ExecutionOptions {
   int64_t block_steps = 0;
   // For how many clusters every check runs. The rest are only held to their bounds and barriers.
   int64_t checked_clusters = 0;
+  int64_t most_clusters = INT64_MAX;  // only the first so many are run
   bool stops_at_stray = false;
   bool backwards = false;  // the last block and the last warp go first
   uint64_t jitter = 0;     // as encode() takes it

@@ -21,6 +21,16 @@ bool shares_warp(const Touch& a, const Touch& b) {
          a.warp() == b.warp() && a.atomic == b.atomic;
 }
 
+// Those of `lanes` that have the address of the two before them, which are witnesses enough.
+WARPSIGHT_VECTORISED LaneMask lanes_repeating(const Lanes& addresses, LaneMask lanes) {
+  uint64_t same = 0;
+#pragma clang loop vectorize(enable)
+  for (uint64_t lane = 1; lane < kWarpSize; ++lane)
+    same |= uint64_t{addresses[lane] == addresses[lane - 1]} << lane;
+  same &= lanes & lanes << 1;
+  return static_cast<LaneMask>(same & same << 1);
+}
+
 // The lanes whose granule has `stamp`. The last entry stands for all that lies past the others.
 WARPSIGHT_VECTORISED LaneMask lanes_stamped(const Lanes& addresses,
                                             std::span<const uint64_t> stamps, int shift,
@@ -298,12 +308,11 @@ void SharedRaceListener::on_request(const RequestEvent& request) {
     settles = settles && is_settled(cell, now);
   };
   const bool whole_chunks = access.alignment >= kChunkBytes && access.unused_bytes == 0;
-  std::array<uint64_t, 2> recent{};
-  for_each_lane(certain & ~settled, [&](int lane) {
+  const LaneMask repeating =
+      loads && !request.ranks ? lanes_repeating(request.addresses, certain) : 0;
+  for_each_lane(certain & ~settled & ~repeating, [&](int lane) {
     const uint64_t address = request.addresses[lane];
-    // Two lanes of a broadcast are witnesses enough.
-    if (loads && !request.ranks && address == recent[0] && address == recent[1]) return;
-    recent = {recent[1], address};
+
     const int64_t offset = offset_of(address);
     if (offset < 0 || offset + access.bytes > int64_t{window_chunks_} * kChunkBytes) {
       // Past an array of known size, it is out of bounds instead.

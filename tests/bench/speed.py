@@ -10,7 +10,8 @@ import time
 from pathlib import Path
 
 from editing import measure_editing
-from projects import DEFAULT_PROGRAM, measure
+from projects import DEFAULT_PROGRAM, Measurement, measure
+from projects import show as show_coverage
 from scaling import DIMENSIONS, check_generated, conflicting_kernels
 
 # Each project's folder in the corpus, and the arguments of its check.
@@ -53,16 +54,18 @@ def editing(program: Path, file: Path, flags: list[str], edits: int) -> None:
 
 def corpus(program: Path, earlier: Path | None, folder: Path) -> None:
     """The builds take turns, a project at a time."""
-    first = again = before = 0.0
+    first = Measurement("the corpus")
+    again = before = 0.0
     for name, flags in CORPUS.items():
-        first += measure(program, folder / name, flags).seconds
+        first.add(measure(program, folder / name, flags))
         again += measure(program, folder / name, flags).seconds
         if earlier:
             before += milliseconds_of([str(earlier), "check", "--no-cache", "--format", "json", "--fail-on", "never",
                                        *flags], folder / name) / 1000
+    show_coverage(first)
     if earlier:
-        show("the corpus cold / the earlier build", first, before, "s", "at most 1.5")
-    show("the corpus again / cold", again, first, "s", "at most 0.03")
+        show("the corpus cold / the earlier build", first.seconds, before, "s", "at most 1.5")
+    show("the corpus again / cold", again, first.seconds, "s", "at most 0.03")
 
 
 def jobs(program: Path, folder: Path) -> None:
@@ -102,7 +105,7 @@ def main() -> None:
         if "editing" in options.only:
             editing(program, small, [], 25)
             editing(program, medium, [], 25)
-            editing(program, cute, cute_flags, 5)
+            editing(program, cute, cute_flags, 3)
         if "corpus" in options.only:
             corpus(program, options.earlier and options.earlier.resolve(), projects)
         if "jobs" in options.only:

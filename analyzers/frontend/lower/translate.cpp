@@ -159,14 +159,24 @@ void Translator::locate(const llvm::Instruction& instruction, SiteRole role) {
       sites_.try_emplace({location, role}, static_cast<int>(program_.sites.size()));
   out_.site = entry->second;
   if (!added) return;
-  std::vector<Point> chain;
-  for (; location; location = location->getInlinedAt()) {
-    llvm::SmallString<256> path(location->getFilename());
-    llvm::sys::path::make_absolute(location->getDirectory(), path);
-    llvm::sys::path::remove_dots(path, true);
-    chain.push_back({path.str().str(), location->getLine(), location->getColumn()});
-  }
-  program_.sites.push_back(source_.site_of(chain, role));
+  program_.sites.push_back(source_.site_of(chain_of(*location), role));
+}
+
+// Its own point, and then those of the calls that it was inlined through. The turns of a recursion
+// count once, or a deep one would give each of its many sites a long chain.
+const std::vector<Point>& Translator::chain_of(const llvm::DILocation& location) {
+  const auto [entry, added] = chains_.try_emplace(&location);
+  std::vector<Point>& chain = entry->second;
+  if (!added) return chain;
+  llvm::SmallString<256> path(location.getFilename());
+  llvm::sys::path::make_absolute(location.getDirectory(), path);
+  llvm::sys::path::remove_dots(path, true);
+  chain = {{path.str().str(), location.getLine(), location.getColumn()}};
+  if (!location.getInlinedAt()) return chain;
+  const std::vector<Point>& callers = chain_of(*location.getInlinedAt());
+  const auto again = std::ranges::find(callers, chain.front());
+  chain.insert(chain.end(), again == callers.end() ? callers.begin() : again + 1, callers.end());
+  return chain;
 }
 
 Regs Translator::constant_regs(const llvm::Constant* constant) {

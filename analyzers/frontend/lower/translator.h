@@ -50,6 +50,7 @@ class Translator {
   const Regs& regs(const llvm::Value* value);
   Reg reg(const llvm::Value* value) { return regs(value).front(); }
   Regs constant_regs(const llvm::Constant* constant);
+  const std::vector<Point>& chain_of(const llvm::DILocation& location);
   void locate(const llvm::Instruction& instruction, SiteRole role);
 
   void order_blocks();
@@ -111,6 +112,7 @@ class Translator {
   llvm::DenseMap<const llvm::Value*, int> objects_;
   llvm::DenseSet<const llvm::Value*> passed_to_calls_;
   std::map<std::pair<const llvm::DILocation*, SiteRole>, int> sites_;
+  std::map<const llvm::DILocation*, std::vector<Point>> chains_;
   uint64_t next_variable_region_ = kFirstVariableRegion;
 };
 
