@@ -13,7 +13,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
 from harness import descendants
 from lsp_client import Client
 
-KERNEL_OPENING = re.compile(r"^[^/\n]*__global__[^;{]*\{", re.MULTILINE)
+KERNEL_OPENING = re.compile(r"^[^/\n]*__global__[^;]*?\)\s*\{", re.MULTILINE)
 
 
 @dataclass
