@@ -43,6 +43,7 @@ struct BlockCounts {
   double divergent = 0;    // runs after which lanes, for certain, went both ways
   double interleaved = 0;  // those of them where the two sets were not one run of lanes each
   double guessed = 0;      // runs after which a loop was left only because its end is unknown
+  double both_ways = 0;    // runs after which, within a loop's turn, unknown data chose the way
 };
 
 struct Request {

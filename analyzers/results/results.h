@@ -53,7 +53,8 @@ using GivenBuffers = std::map<std::string, Array>;  // by parameter
 struct ResultOptions {
   WorkLimits limits;
   GivenBuffers buffers;
-  bool quick = false;  // only small sizes, and few of them
+  bool quick = false;   // only small sizes, and few of them
+  int64_t sharers = 1;  // the comparisons among which the user's run_steps was divided
   std::stop_token cancel;
 };
 

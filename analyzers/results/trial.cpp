@@ -265,7 +265,11 @@ class TrialRun {
             return trial_.outcome = Outcome::TooLong, true;
           return conclude(
               Outcome::TooLong, reason,
-              fmt::format("give smaller sizes with --launch, or raise limits.{}", why.setting));
+              fmt::format(
+                  "give smaller sizes with --launch, or raise limits.{}{}", why.setting,
+                  stop->kind == Stop::Kind::Steps && setup_.options.sharers > 1
+                      ? fmt::format(", of which each variant gets 1/{}", setup_.options.sharers)
+                      : ""));
         case Stop::Kind::Trapped:
         case Stop::Kind::Deadlock:
           return (side == 0 && refuse_for_indices(reason)) ||

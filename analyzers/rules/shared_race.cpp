@@ -66,6 +66,13 @@ Words tell(const KernelFacts& kernel, const Fault& race) {
   }
   const std::string problem = fmt::format("{} {} on {} with no {} between them", start,
                                           action_of(other.kind), line, barrier);
+  // Warps run one after another, so a copy may be met after a read that follows it in the source.
+  if (access.channel != Channel::Plain && access.kind != AccessKind::Load &&
+      race.access < race.other_access && race.turn == race.other_turn) {
+    return {problem,
+            fmt::format("other threads may use what it copies only after its {} and then a {}",
+                        words_for(access.channel).wait, barrier)};
+  }
   if (access.channel != Channel::Plain) {
     return {problem,
             access.kind == AccessKind::Load

@@ -45,6 +45,7 @@ struct Calibration {
   double phased_share = 0.647;    // of a block's own work, which its barriers keep from overlapping
   double unphased_share = 0.393;  // the same, where it has no barrier
   double open_loop_turns = 10.9;  // where data ends a loop; its range is 1 to the square of this
+  double nested_share = 0.7;  // of the warps that have passed one test of data, which pass the next
   double streaming_spread = 0.0561;  // of the range, where DRAM is the limit
   double other_spread = 0.361;
 };
@@ -53,6 +54,7 @@ BOOST_DESCRIBE_STRUCT(Calibration, (),
                        hbm_latency_ns, gddr_latency_ns, l2_bytes_a_cycle, l2_share, dirty_share,
                        atomic_ns, core_share, tensor_share, lone_warp_cycles, barrier_cycles,
                        pipe_overlap, memory_overlap, latency_overlap, async_overlap, phased_share,
-                       unphased_share, open_loop_turns, streaming_spread, other_spread))
+                       unphased_share, open_loop_turns, nested_share, streaming_spread,
+                       other_spread))
 
 }  // namespace warpsight

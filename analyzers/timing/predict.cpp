@@ -377,7 +377,7 @@ Forecast predict(const Situation& at, const Adjustments& adjustments) {
     return access.counts.costed < access.counts.requests;
   };
   if (std::ranges::any_of(at.run.accesses, is_open) || !at.open_loops.empty() ||
-      std::ranges::count(at.schedule.rare, true) > 0) {
+      std::ranges::count(at.schedule.rare, true) > 0 || std::ranges::max(at.data_tests) > 1) {
     for (const double luck : {0, 1}) {
       Situation other = at;
       other.luck = luck;

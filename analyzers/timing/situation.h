@@ -1,6 +1,8 @@
 // One launch on one GPU, as the parts of a prediction see it.
 #pragma once
 
+#include <numeric>
+
 #include "analyzers/model/facts.h"
 #include "analyzers/timing/hardware.h"
 #include "analyzers/timing/schedule.h"
@@ -19,6 +21,7 @@ struct Situation {
   double luck = 0.5;
 
   std::vector<int> open_loops = find_open_loops();
+  std::vector<int> data_tests = count_data_tests();  // by block: how many of them guard it
 
   std::vector<int> find_open_loops() const {
     std::vector<int> loops;
@@ -26,6 +29,18 @@ struct Situation {
       if (run.blocks[block].guessed > 0) loops.push_back(program().blocks[block].loop);
     }
     return loops;
+  }
+
+  std::vector<int> count_data_tests() const {
+    std::vector<int> tests(run.blocks.size() + 1);
+    for (size_t block = 0; block < run.blocks.size(); ++block) {
+      if (run.blocks[block].both_ways <= run.blocks[block].runs / 2) continue;
+      const int join = program().blocks[block].join;
+      ++tests[block + 1];
+      --tests[join == kNone ? run.blocks.size() : std::max<size_t>(join, block + 1)];
+    }
+    std::partial_sum(tests.begin(), tests.end(), tests.begin());
+    return tests;
   }
 
   const KernelProgram& program() const { return *schedule.program; }
@@ -39,7 +54,11 @@ struct Situation {
   // How often a block runs, over how often it did. The run took both ways of each branch on data,
   // and left each loop whose end is unknown after three turns.
   double likelihood(int block) const {
-    const double chance = schedule.rare[block] ? std::pow(luck, 4) : 1;
+    // Some lane of a warp is likely to pass one test of data, but less likely to pass several.
+    const int nested = std::max(data_tests[block] - 1, 0);
+    const double chance = schedule.rare[block] ? std::pow(luck, 4)
+                          : nested > 0 ? std::pow(calibration.nested_share, 2 * (1 - luck) * nested)
+                                       : 1;
     return is_in_open_loop(block) ? chance * std::pow(calibration.open_loop_turns, 2 * luck) / 3
                                   : chance;
   }

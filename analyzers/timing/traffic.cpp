@@ -60,6 +60,7 @@ class Finder {
                            std::max(stream.fresh_bytes, 1.0);
       for (const int member : stream.members) settle(member, share);
     }
+    evict_private_arrays(resident);
     return std::move(traffic_);
   }
 
@@ -167,6 +168,39 @@ class Finder {
     }
   }
 
+  // Each thread's private arrays are written to DRAM once, in so far as those of the threads that
+  // run together do not fit in L2.
+  void evict_private_arrays(double resident) {
+    std::map<int, std::vector<int>> stores;  // by array
+    for (int index = 0; index < std::ssize(program_.accesses); ++index) {
+      const MemoryAccess& access = program_.accesses[index];
+      if (at_.run.accesses[index].space == MemorySpace::Local && access.object != kNone &&
+          traffic_.accesses[index].l2_bytes > 0)
+        stores[access.object].push_back(index);
+    }
+    const double threads = at_.blocks() * at_.warps_a_block() * kWarpSize;
+    double written = 0;
+    for (const auto& [array, members] : stores) {
+      double stored = 0;
+      for (const int member : members) stored += traffic_.accesses[member].l2_bytes;
+      const double own = std::min(
+          stored, threads * static_cast<double>(program_.objects[array].bytes.value_or(0)));
+      for (const int member : members)
+        traffic_.accesses[member].dram_bytes = traffic_.accesses[member].l2_bytes * own / stored;
+      written += own;
+    }
+    const double at_once =
+        written * std::min(1.0, resident * at_.gpu.product.multiprocessors / at_.blocks());
+    const double evicted = 1 - std::min(1.0, l2_room() / std::max(at_once, 1.0));
+    for (const auto& [array, members] : stores) {
+      for (const int member : members) traffic_.accesses[member].dram_bytes *= evicted;
+    }
+  }
+
+  double l2_room() const {
+    return at_.calibration.l2_share * static_cast<double>(at_.gpu.product.l2_bytes);
+  }
+
   // The size of a buffer that is read at addresses that we do not know.
   uint64_t unplaced_extent(const MemoryAccess& access, double fresh_bytes,
                            double asked_bytes) const {
@@ -197,7 +231,7 @@ class Finder {
   double dram_bytes(const Stream& stream) const {
     const double distinct = stream.distinct_bytes();
     const double users = stream.fresh_bytes / std::max(distinct, 1.0);  // blocks, for each byte
-    const double room = at_.calibration.l2_share * static_cast<double>(at_.gpu.product.l2_bytes);
+    const double room = l2_room();
     if (users <= kMostHaloSharers || distinct <= room) return distinct;
     const double together =
         std::min<double>(at_.blocks(), at_.resident_blocks * at_.gpu.product.multiprocessors);

@@ -48,8 +48,9 @@ void settle_cluster(const KernelPlan& plan, ConcreteLaunch& launch) {
 void BlockWork::add(const BlockWork& other, double weight) {
   for (size_t i = 0; i < accesses.size(); ++i) accesses[i].add(other.accesses[i], weight);
   for (size_t i = 0; i < blocks.size(); ++i) {
-    for (const auto count : {&BlockCounts::runs, &BlockCounts::lanes, &BlockCounts::divergent,
-                             &BlockCounts::interleaved, &BlockCounts::guessed}) {
+    for (const auto count :
+         {&BlockCounts::runs, &BlockCounts::lanes, &BlockCounts::divergent,
+          &BlockCounts::interleaved, &BlockCounts::guessed, &BlockCounts::both_ways}) {
       blocks[i].*count += weight * other.blocks[i].*count;
     }
   }

@@ -133,6 +133,7 @@ void Interpreter::branch(Warp& warp) {
       counts.interleaved += warp.weight;
     }
   }
+  if (unsure != 0 && !block.leaves_loop) warp.work->blocks[index].both_ways += warp.weight;
   UnsureLanes raised{unsure, unsure & ~condition.known, 0, on_stand_in ? warp.active : 0};
   if ((condition.taint & kThreadIdx) != 0 && !block.ordered_test) raised.scattered = unsure;
   if (on_stand_in && (condition.taint & (kThreadIdx | kBlockIdx)) == kThreadIdx) {

@@ -19,8 +19,26 @@ class ReuseTracker {
   struct Entry {
     uint64_t key = 0;
     uint32_t bytes = 0;  // a mask
-    float time = 0;
+    uint32_t block = 0;
+    double time = 0;
   };
+
+  // In sectors. The turns that stand for many are neighbours, so the time of those that they stand
+  // for passes only when they end.
+  class Clock {
+   public:
+    double advance(int sectors, double turns);
+
+   private:
+    struct Window {
+      double turns = 1;  // that each stands for, with those of the windows around it
+      double start = 0;
+    };
+    std::vector<Window> windows_;  // outermost first
+    double now_ = 0;
+  };
+
+  Entry& entry_for(uint64_t key);
 
   // How an access moves from one turn of a loop to the next.
   struct Walk {
@@ -29,10 +47,10 @@ class ReuseTracker {
     uint64_t step = kSectorBytes;  // the least so far
   };
 
-  std::vector<Entry> entries_;  // a sector has one place, and takes it from any other
+  std::vector<Entry> entries_;  // a sector has a few places, and takes the one longest unused
   std::vector<Walk> walks_;     // by access
-  std::vector<double> times_;   // by warp, in sectors
-  uint64_t block_ = 0;
+  std::vector<Clock> clocks_;   // by warp
+  uint32_t block_ = 0;
 };
 
 }  // namespace warpsight

@@ -91,7 +91,7 @@ def summary(rows: list[Row]) -> str:
     error, rank, pick = map(statistics.median, zip(*figures))
     inside = statistics.mean(row.predicted["low_ns"] <= row.ns <= row.predicted["high_ns"] for row in rows)
     width = statistics.median(row.predicted["high_ns"] / row.predicted["low_ns"] for row in rows)
-    return f"{len(rows)} rows, error {error:.2f}, rank {rank:.2f}, pick {pick:.2f}, in range {inside:.0%}, high/low {width:.2f}"
+    return f"{len(rows)} rows, error {error:.2f}, rank {rank:.3f}, pick {pick:.2f}, in range {inside:.0%}, high/low {width:.2f}"
 
 
 def speedups_in_range(rows: list[Row]) -> float:

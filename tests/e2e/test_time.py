@@ -136,6 +136,29 @@ class Predictions(TimeTest):
         made = self.predicted(COPY.replace("in[i];", "in[(int)out[i]];"))
         self.assertGreater(made["high_ns"], 2 * made["low_ns"])
 
+    def test_a_long_loop_over_the_same_words_stays_in_l1(self):
+        sums = " ".join(f"out[i + {4096 * row}] += in[i + {4096 * row}];" for row in range(16))
+        source = COPY.replace("if (i < n) out[i] = in[i];", f"for (int turn = 0; turn < n; ++turn) {{ {sums} }}")
+        turns = 4096
+        made = self.predicted(source, "--arch", "RTX 3080", "--launch", f"copy<<<16, 256>>>(n={turns})")
+        # At 1.7 GHz, L1 answers within 20 ns and L2 within 125.
+        self.assertLess(made["ns"] / turns / 16, 60)
+
+    def test_private_arrays_that_overflow_l2_reach_dram(self):
+        source = COPY.replace("if (i < n) out[i] = in[i];",
+                              "float own[256]; for (int k = 0; k < 256; ++k) own[k] = k * n + i; out[i] = own[i % 256];")
+        few, many = (self.predicted(source, "--arch", "T4", "--launch", f"copy<<<{blocks}, 256>>>(n=3)")["dram_bytes"] / (blocks * 256)
+                     for blocks in (4, 4096))
+        self.assertLessEqual(few, 4)
+        self.assertTrue(800 < many <= 1028, many)
+
+    def test_work_behind_several_tests_of_data_may_not_run(self):
+        work = "{ float y = x; for (int k = 0; k < 200; ++k) y = __sinf(y); out[i] = y; }"
+        once, thrice = (self.predicted(COPY.replace("if (i < n) out[i] = in[i];", f"const float x = in[i]; {tests} {work}"))
+                        for tests in ("if (x > 0)", "if (x > 0) if (in[i + 32] > 1) if (in[i + 64] > 2)"))
+        self.assertLess(thrice["ns"], 0.7 * once["ns"])
+        self.assertGreaterEqual(thrice["high_ns"], once["ns"])
+
     def test_work_out_of_sight_has_no_prediction(self):
         self.assertIsNone(self.predicted("__device__ void work(float*);\n" + COPY.replace("out[i] = in[i]", "work(out)")))
 
@@ -233,6 +256,13 @@ class Tune(TimeTest):
         ranked, dropped = self.tune(TILED, "--macro", "SIDE=1,2,4,oops")
         self.assertEqual(ranked, ["SIDE=4", "SIDE=2", "SIDE=1"])
         self.assertIn("does not compile", dropped["SIDE=oops"])
+
+    def test_a_variant_that_is_too_long_to_run_names_its_share_of_the_limit(self):
+        self.write(".warpsight.toml", "[limits]\nrun_steps = 1600\n")
+        self.write("a.cu", CONFLICT)
+        result = json.loads(self.output("tune", "a.cu", "--format", "json", "--block", "32x32"))["variants"][0]["results"]
+        self.assertIn("more than 100 steps", result["reason"])
+        self.assertIn("limits.run_steps, of which each variant gets 1/16", result["remedy"])
 
     def test_blocks_with_errors_are_dropped(self):
         ranked, dropped = self.tune(COPY, "--block", "16,256", "--block", "2048")

@@ -182,8 +182,10 @@ class Sweeper {
 
   void drop_changed_results() {
     std::optional<Runnable> original;
-    ResultOptions options{.limits = request_.subject.settings.limits, .cancel = request_.stop};
-    options.limits.run_steps /= kMostVariantsRun;
+    ResultOptions options{.limits = request_.subject.settings.limits,
+                          .sharers = kMostVariantsRun,
+                          .cancel = request_.stop};
+    options.limits.run_steps /= options.sharers;
     size_t tried = 0;
     size_t kept = 0;
     for (RankedVariant& each : sweep_.variants) {
