@@ -61,10 +61,7 @@ class Merger {
       }
     }
     flush(std::nullopt);
-    const bool copied = block.loop != kNone && program_.loops[block.loop].unrolled_turns == 0;
-    schedule_.batched_loads =
-        std::max(schedule_.batched_loads,
-                 std::exchange(batch_, 0) * (copied ? schedule_.copies[block.loop] : 1));
+    schedule_.batched_loads = std::max(schedule_.batched_loads, std::exchange(batch_, 0));
   }
 
  private:
@@ -108,45 +105,62 @@ class Merger {
     });
   }
 
-  // The offsets that the group reads over all the turns that are unrolled around it, and the
-  // alignment of what they are added to.
-  std::pair<std::vector<int64_t>, int64_t> offsets_of(const Key& key,
-                                                      const std::vector<int>& members) const {
-    Linear::Terms terms = std::get<2>(key);
+  struct Reads {
     std::vector<int64_t> offsets;
+    int64_t alignment = kWidestLoad;  // of what they are added to
+    int copies_left_out = 1;          // of a partly unrolled loop, whose turns cannot be compared
+  };
+
+  // What the group reads over all the turns that are unrolled around it.
+  Reads reads_of(const Key& key, const std::vector<int>& members) const {
+    Linear::Terms terms = std::get<2>(key);
+    Reads reads;
+    std::vector<int64_t>& offsets = reads.offsets;
     offsets.reserve(members.size());
     for (const int member : members)
       offsets.push_back(schedule_.registers[schedule_.accesses[member].address].form.constant);
     for (int index = program_.blocks[program_.accesses[members.front()].block].loop; index != kNone;
          index = program_.loops[index].parent) {
       const Loop& loop = program_.loops[index];
-      const auto is_other = [&](const auto& term) {
-        return holds(loop, schedule_.registers[term.first].block) &&
-               unrolled_by(term.first) != &loop;
+      const int copies = schedule_.copies[index];
+      const bool partly = loop.unrolled_turns == 0;
+      const auto is_counter = [&](const auto& term) {
+        const RegisterFacts& facts = schedule_.registers[term.first];
+        return facts.step != 0 && program_.blocks[facts.block].loop == index;
       };
-      if (loop.unrolled_turns == 0 || offsets.size() * loop.unrolled_turns > kMostOffsets ||
+      const auto is_other = [&](const auto& term) {
+        return holds(loop, schedule_.registers[term.first].block) && !is_counter(term);
+      };
+      if (copies == 1 || offsets.size() * copies > kMostOffsets ||
           std::ranges::any_of(terms, is_other) || !keeps_values(loop, std::get<0>(key))) {
+        if (partly) reads.copies_left_out = copies;
         break;
       }
       uint64_t stride = 0;
-      const auto rest = std::ranges::remove_if(terms, [&](const auto& term) {
-        const bool counts = unrolled_by(term.first) == &loop;
-        if (counts)
-          stride += static_cast<uint64_t>(term.second) * schedule_.registers[term.first].step;
-        return counts;
-      });
-      terms.erase(rest.begin(), rest.end());
+      for (const auto& term : terms) {
+        if (!is_counter(term)) continue;
+        const RegisterFacts& counter = schedule_.registers[term.first];
+        stride += static_cast<uint64_t>(term.second) * counter.step;
+        const auto is_constant = [&](Reg reg) { return schedule_.registers[reg].is_constant(); };
+        if (std::ranges::none_of(counter.sources, is_constant))
+          reads.alignment = std::gcd(reads.alignment, term.second % kWidestLoad);
+      }
+      terms.erase(std::ranges::remove_if(terms, is_counter).begin(), terms.end());
       const size_t count = offsets.size();
-      for (size_t i = 0; i < count * (loop.unrolled_turns - 1); ++i)
+      for (size_t i = 0; i < count * (copies - 1); ++i)
         offsets.push_back(static_cast<int64_t>(offsets[i] + stride));
+      if (!partly) continue;
+      reads.alignment =
+          std::gcd(reads.alignment, static_cast<int64_t>(stride * copies % kWidestLoad));
+      break;
     }
-    int64_t alignment = kWidestLoad;
-    for (const auto& [reg, factor] : terms) alignment = std::gcd(alignment, factor % kWidestLoad);
-    return {offsets, alignment};
+    for (const auto& [reg, factor] : terms)
+      reads.alignment = std::gcd(reads.alignment, factor % kWidestLoad);
+    return reads;
   }
 
   void settle(const Key& key, const std::vector<int>& members) {
-    auto [offsets, alignment] = offsets_of(key, members);
+    auto [offsets, alignment, copies_left_out] = reads_of(key, members);
     const auto requests = static_cast<double>(offsets.size());
     const auto keep_distinct = [](std::vector<int64_t>& list) {
       std::ranges::sort(list);
@@ -157,7 +171,7 @@ class Merger {
     if (sums_ > kMostReorderedSums)
       schedule_.kept_loads = std::max(schedule_.kept_loads, words * most_kept(offsets));
     keep_distinct(offsets);
-    batch_ += words * static_cast<int>(offsets.size());
+    batch_ += words * copies_left_out * static_cast<int>(offsets.size());
     // ptxas places shared arrays itself, so it knows their alignment.
     int width = bytes;
     if (std::get<0>(key) == MemorySpace::Shared && alignment > bytes) {

@@ -56,7 +56,10 @@ class Model {
     follow_machine_code();
     for (const Times& site : by_site_)
       std::ranges::transform(demand_.ns, site.ns, demand_.ns.begin(), std::plus());
-    const double own_instructions = instructions_ / (at.blocks() * at.warps_a_block());
+    // Where a scheduler has an FP32 lane for each thread, one warp alone can use it twice as often.
+    const bool wide_fp32 = fp32_lanes(product_.sm) >= kSchedulers * kWarpSize;
+    const double own_instructions = (instructions_ - (wide_fp32 ? fp32_instructions_ / 2 : 0)) /
+                                    (at.blocks() * at.warps_a_block());
     waiting_ns_ =
         (critical_path(at, traffic_) + fitted_.lone_warp_cycles * own_instructions) * cycle_ns_;
   }
@@ -173,6 +176,7 @@ class Model {
         issue(issued.site, runs * issued.total());
         operations_[issued.site] +=
             runs * (issued.fp32 + issued.fp64 + issued.special + issued.tensor);
+        fp32_instructions_ += runs * issued.fp32;
         times[Integer] += runs * issued.integer * integer_ns;
         times[Fp32] += runs * issued.fp32 * fp32_ns;
         times[Fp64] += runs * issued.fp64 * fp64_ns;
@@ -258,6 +262,7 @@ class Model {
     if (matched <= all / 2) return;
     const double scale = all * issued / matched / instructions_;
     instructions_ *= scale;
+    fp32_instructions_ *= scale;
     for (Times& times : by_site_) times[Bottleneck::Issue] *= scale;
   }
 
@@ -356,6 +361,7 @@ class Model {
   std::map<int, double> operations_;  // these two by site
   std::map<int, double> stalls_;
   double instructions_ = 0;
+  double fp32_instructions_ = 0;
   double shared_load_wavefronts_ = 0;
   double waiting_ns_ = 0;
   bool has_barrier_ = false;

@@ -79,6 +79,16 @@ Pressure measure(const Schedule& schedule) {
   return pressure;
 }
 
+// ptxas gives up a few registers if that lets each of the four schedulers hold one more warp.
+double squeezed(double registers) {
+  constexpr double kMostGivenUp = 0.06;
+  constexpr int kRegistersALane = kRegistersPerSm / 4 / kWarpSize;
+  const int warps = static_cast<int>(kRegistersALane / (std::ceil(registers / 8) * 8)) + 1;
+  const int step = kRegistersALane / warps / 8 * 8;
+  return step >= registers * (1 - kMostGivenUp) && step <= kMaxRegistersPerThread ? step
+                                                                                  : registers;
+}
+
 int limit_of(const KernelProgram& program, int max_registers) {
   if (program.max_registers) return std::min(*program.max_registers, kMaxRegistersPerThread);
   if (!program.max_threads) return max_registers > 0 ? max_registers : kMaxRegistersPerThread;
@@ -100,8 +110,8 @@ RegisterUse estimate_registers(const Schedule& schedule, const Architecture& arc
                         std::log2(pressure.size) + schedule.kept_loads;
   // ptxas starts loads early with whatever registers cost no occupancy.
   const int spare = kRegistersPerSm / (arch.max_warps_per_sm * kWarpSize) / 8 * 8;
-  const double middle =
-      std::max(needed, std::min<double>(spare, needed + 0.7 * schedule.batched_loads));
+  const double middle = std::max(needed > spare ? squeezed(needed) : needed,
+                                 std::min<double>(spare, needed + 0.7 * schedule.batched_loads));
   const auto clamp = [&](double registers) {
     return std::min(std::max(static_cast<int>(std::lround(registers)), 8), limit);
   };

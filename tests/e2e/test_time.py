@@ -127,6 +127,15 @@ class Predictions(TimeTest):
                   "  for (int j = 0; j < 4; ++j) out[256 + 32 * j + threadIdx.x] = sums[j];\n}\nvoid run(float* p) { blur<<<1, 32>>>(p); }\n")
         self.assertEqual(self.predicted(source)["shared_load_wavefronts"], 3 * 32 + 64)
 
+    def test_the_copies_of_a_partly_unrolled_loop_merge_their_loads(self):
+        source = ("__global__ void dot(float* out, int n) {\n  __shared__ float s[512];\n"
+                  "  for (int i = threadIdx.x; i < 512; i += 32) s[i] = out[i];\n  __syncthreads();\n  float sum = 0;\n"
+                  "  for (int k = 0; k < n; ++k) sum += s[k];\n  out[512 + threadIdx.x] = sum;\n}\n"
+                  "void run(float* p) { dot<<<1, 32>>>(p, 256); }\n")
+        # A 16-byte load takes two wavefronts.
+        self.assertEqual(self.predicted(source)["shared_load_wavefronts"], 256 / 4 * 2)
+        self.assertEqual(self.predicted(source.replace("k = 0; k < n", "k = n - 255; k <= n"))["shared_load_wavefronts"], 256)
+
     def test_what_does_not_fit_the_registers_spills(self):
         self.assertEqual(self.predicted(TILED)["spill_bytes"], 0)
         capped = self.predicted(TILED.replace("void multiply", "void __maxnreg__(32) multiply"))

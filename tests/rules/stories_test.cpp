@@ -65,6 +65,14 @@ TEST_F(Stories, ARaceNamesTheWaitOrTheBarrierThatIsMissing) {
   EXPECT_EQ(findings_[0].related.front().range.line, 1);
 }
 
+TEST_F(Stories, AReadThatRunsBeforeTheCopyIsToldToWaitForIt) {
+  check({by_thread(33, "cp.async.cg.shared.global [0], [%buffer], 16;"), "cp.async.wait_all;",
+         by_thread(0, "ld.shared.u32 x, [4];")},
+        {kTwoWarps});
+  expect_one("shared-race", Severity::Error, 1,
+             "only after its cp.async.wait_group and then a barrier");
+}
+
 TEST_F(Stories, ADeadlockGivesTheCount) {
   check({by_thread(0, "mbarrier.init.shared.b64 [8], 64;"), "bar.sync 0;",
          by_warp(0, "mbarrier.arrive.shared.b64 _, [8];"), parity_wait(32, 8, 0)},
