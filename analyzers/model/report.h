@@ -260,6 +260,9 @@ struct FileReport {
 
   // Stated launches that name a kernel here but cannot apply, such as an unknown argument.
   std::vector<std::string> usage_errors;
+  // Those that were avoided here, since the argument is an unknown of the host code. They are no
+  // errors at the kernel's other launches either.
+  std::vector<std::string> excused_errors;
   // Names of stated launches that only the compiler could match to a kernel, as with enumerators.
   std::vector<std::string> resolved_names;
 
@@ -274,6 +277,7 @@ struct FileReport {
 BOOST_DESCRIBE_STRUCT(FileReport, (),
                       (file, errors, missing_includes, dependencies, used_toolkit, kernels,
                        device_functions, memory_operations, host_findings, wants_callers_of,
-                       external_calls, usage_errors, resolved_names, gaps, needed_arch, needed_for))
+                       external_calls, usage_errors, excused_errors, resolved_names, gaps,
+                       needed_arch, needed_for))
 
 }  // namespace warpsight

@@ -118,10 +118,11 @@ class UnitAnalysis {
     FileReport report{.file = job_.file};
     for (size_t i = 0; i < contents_.kernels.size(); ++i) {
       if (std::ranges::count(job_.to_run, contents_.kernels[i].symbol) == 0) continue;
-      Runnable runnable = make_runnable(unit_, i, stated_[i].launches, report.usage_errors);
+      Runnable runnable = make_runnable(unit_, i, stated_[i].launches, usage_errors_);
       runnable.gpu = job_.gpu;
       report.runnables.push_back(encode_runnable(runnable));
     }
+    usage_errors_.write_to(report);
     return report;
   }
 
@@ -151,8 +152,7 @@ class UnitAnalysis {
     if (job_.gpu_is_default) needed_.write_to(report);
     report.host_findings = check_host(contents_.host_faults);
     report.wants_callers_of.assign(wants_callers_.begin(), wants_callers_.end());
-    std::ranges::sort(usage_errors_);
-    std::ranges::unique_copy(usage_errors_, std::back_inserter(report.usage_errors));
+    usage_errors_.write_to(report);
     return report;
   }
 
@@ -382,7 +382,7 @@ class UnitAnalysis {
   NeededTarget needed_;
   std::map<std::string, SourceText> texts_;
   std::set<std::string> wants_callers_;
-  std::vector<std::string> usage_errors_;
+  UsageErrors usage_errors_;
 };
 
 }  // namespace

@@ -86,7 +86,7 @@ std::string no_such_argument(const StatedLaunch& stated, const KernelProgram& pr
 // Sets the stated arguments, and with them any unknown of the host's that one simply is. A name
 // may also be that of such an unknown.
 void set_arguments(const StatedLaunch& stated, const KernelProgram& program, LaunchSite& site,
-                   Terms& terms, std::vector<std::string>& usage_errors) {
+                   Terms& terms, UsageErrors& usage_errors) {
   site.arguments.resize(program.fields.size());
   std::unordered_map<Term, Term> settled;
   for (const auto& [name, value] : stated.arguments) {
@@ -95,8 +95,10 @@ void set_arguments(const StatedLaunch& stated, const KernelProgram& program, Lau
       if (!terms.symbol_of(unknown).is_float)
         settled[unknown] = terms.constant(value, terms.bits(unknown));
     }
-    if (unknowns.empty() && !numeric_field(program, name, value == 0))
-      usage_errors.push_back(no_such_argument(stated, program, name));
+    if (!numeric_field(program, name, value == 0)) {
+      (unknowns.empty() ? usage_errors.made : usage_errors.excused)
+          .insert(no_such_argument(stated, program, name));
+    }
   }
   settle_unknowns(site, std::exchange(settled, {}), terms);
 
@@ -124,7 +126,7 @@ void set_arguments(const StatedLaunch& stated, const KernelProgram& program, Lau
       site.arguments[field - program.fields.data()] =
           terms.constant(encode(value, field->type), field->bytes * 8);
     } else {
-      usage_errors.push_back(
+      usage_errors.made.insert(
           field ? fmt::format("the argument '{}' of kernel '{}' takes a whole number", name,
                               stated.kernel)
                 : no_such_argument(stated, program, name));
@@ -135,13 +137,14 @@ void set_arguments(const StatedLaunch& stated, const KernelProgram& program, Lau
 
 // Makes each stated range one of the host's own conditions.
 void set_ranges(const StatedLaunch& stated, const KernelProgram& program, LaunchSite& site,
-                Terms& terms, std::vector<std::string>& usage_errors) {
+                Terms& terms, UsageErrors& usage_errors) {
   if (!stated.ranges) return;
   for (const auto& [name, range] : *stated.ranges) {
     std::vector<Term> numbers = unknowns_named(name, site, terms);
     if (const ParameterField* field = numeric_field(program, name))
       numbers.push_back(site.arguments[field - program.fields.data()]);
-    if (numbers.empty()) usage_errors.push_back(no_such_argument(stated, program, name));
+    (numbers.empty() ? usage_errors.made : usage_errors.excused)
+        .insert(no_such_argument(stated, program, name));
     for (const Term number : numbers) {
       if (terms.value(number)) continue;
       const Term wide = terms.make(Op::SExt, 64, number);
@@ -205,6 +208,11 @@ void apply_block_size(const KernelProgram& program, LaunchSite& site, Terms& ter
 
 }  // namespace
 
+void UsageErrors::write_to(FileReport& report) const {
+  std::ranges::set_difference(made, excused, std::back_inserter(report.usage_errors));
+  report.excused_errors.assign(excused.begin(), excused.end());
+}
+
 std::string stated_name(std::string name) {
   if (name.ends_with("()")) name.resize(name.size() - 2);
   for (size_t at = 0; (at = name.find("->", at)) != std::string::npos;) name.replace(at, 2, ".");
@@ -218,7 +226,7 @@ std::string stated_name(std::string name) {
 
 std::vector<LaunchSite> choose_launches(const KernelSource& kernel, const KernelPlan& plan,
                                         std::span<const StatedLaunch* const> stated, Terms& terms,
-                                        std::vector<std::string>& usage_errors) {
+                                        UsageErrors& usage_errors) {
   const KernelProgram& program = *plan.program;
   const auto has_shape = [](const StatedLaunch* launch) { return launch->grid || launch->block; };
   std::vector<LaunchSite> sites;

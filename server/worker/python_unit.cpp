@@ -211,6 +211,7 @@ FileReport analyze_python(const Job& job, const std::string& text,
     move_to_end(part.memory_operations, whole.memory_operations);
     move_to_end(part.host_findings, whole.host_findings);
     move_to_end(part.usage_errors, whole.usage_errors);
+    move_to_end(part.excused_errors, whole.excused_errors);
     move_to_end(part.resolved_names, whole.resolved_names);
     move_to_end(part.gaps, whole.gaps);
     move_to_end(part.runnables, whole.runnables);

@@ -80,7 +80,7 @@ bool is_small_and_fixed(LaunchSite& site, const Terms& terms) {
 }  // namespace
 
 Runnable make_runnable(ParsedUnit& unit, size_t kernel, std::span<const StatedLaunch* const> stated,
-                       std::vector<std::string>& usage_errors) {
+                       UsageErrors& usage_errors) {
   KernelSource source = unit.contents().kernels[kernel];
   Terms& terms = unit.contents().terms;
   Runnable runnable{

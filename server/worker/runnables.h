@@ -3,11 +3,12 @@
 
 #include "analyzers/frontend/frontend.h"
 #include "analyzers/model/runnable.h"
+#include "server/worker/launches.h"
 
 namespace warpsight {
 
 // Of unit.contents().kernels[kernel]. An argument that it does not have is added to `usage_errors`.
 Runnable make_runnable(ParsedUnit& unit, size_t kernel, std::span<const StatedLaunch* const> stated,
-                       std::vector<std::string>& usage_errors);
+                       UsageErrors& usage_errors);
 
 }  // namespace warpsight

@@ -2,6 +2,8 @@
 """Gives each witness of a report back as --launch, and prints those that do not reproduce their finding.
 
 Run it in the folder where `warpsight check --format json` wrote the report, with the same flags.
+A witness is tried on its finding's own file first. Those that need another, as a template in a
+header may, are then tried together on all the report's files.
 """
 import argparse
 import json
@@ -12,17 +14,15 @@ from typing import Any
 
 from projects import DEFAULT_PROGRAM
 
+Finding = dict[str, Any]
 
-def reproduces(program: Path, report: dict[str, Any], finding: dict[str, Any], flags: list[str]) -> bool:
-    kernels = [k for k in report["kernels"] if k["name"] == finding["kernel"] and k["launches"]]
-    places = {place["file"] for place in [finding, *finding["related"]]}
-    launched_in = [launch["file"] for k in kernels for launch in k["launches"]]
-    units = {file["file"]: file["unit"] for file in report["files"]}
-    source = next((file for file in launched_in if file in places), launched_in[0])
-    command = [str(program), "check", units.get(source, source), *flags, "--format", "json", "--launch", finding["witness"]]
-    again = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout or '{"findings": []}')
-    return any((place["file"], place["line"]) == (finding["file"], finding["line"])
-               for other in again["findings"] if other["rule"] == finding["rule"] for place in [other, *other["related"]])
+
+def not_reproduced(program: Path, files: list[str], findings: list[Finding], flags: list[str]) -> list[Finding]:
+    launches = [f"--launch={finding['witness']}" for finding in findings]
+    done = subprocess.run([str(program), "check", *files, *flags, "--format", "json", *launches], capture_output=True, check=False)
+    found = {(other["rule"], place["file"], place["line"])
+             for other in json.loads(done.stdout or '{"findings": []}')["findings"] for place in [other, *other["related"]]}
+    return [finding for finding in findings if (finding["rule"], finding["file"], finding["line"]) not in found]
 
 
 def main() -> None:
@@ -33,12 +33,18 @@ def main() -> None:
 
     report = json.loads(options.report.read_text())
     findings = [finding for finding in report["findings"] if finding["witness"]]
+    units = {file["file"]: file["unit"] for file in report["files"]}
+
+    def fails_alone(finding: Finding) -> bool:
+        return bool(not_reproduced(options.program, [units.get(finding["file"], finding["file"])], [finding], flags))
+
     with ThreadPoolExecutor(2) as pool:
-        outcomes = list(pool.map(lambda finding: reproduces(options.program, report, finding, flags), findings))
-    for finding, shown in zip(findings, outcomes):
-        if not shown:
-            print(f"{finding['file']}:{finding['line']}: {finding['rule']}: {finding['witness']}")
-    print(f"{sum(outcomes)} of {len(findings)} witnesses reproduce their finding")
+        left = [finding for finding, fails in zip(findings, pool.map(fails_alone, findings)) if fails]
+    if left:
+        left = not_reproduced(options.program, list(units), left, flags)
+    for finding in left:
+        print(f"{finding['file']}:{finding['line']}: {finding['rule']}: {finding['witness']}")
+    print(f"{len(findings) - len(left)} of {len(findings)} witnesses reproduce their finding")
 
 
 if __name__ == "__main__":

@@ -37,6 +37,16 @@ class Shapes(ProjectTest):
                 again = self.faults("--launch", found["witness"])
                 self.assertEqual([(f["rule"], f["line"], f["severity"]) for f in again], [(rule, found["line"], "error")])
 
+    def test_a_witness_may_name_what_only_one_of_two_files_knows(self):
+        self.write("k.cuh", f"static __global__ void k(float* out) {{ {INDEX} out[i] = 1; }}\n")
+        self.write("a.cu", '#include "k.cuh"\nvoid a(int rows) {\n  float* out;\n  cudaMalloc(&out, rows * sizeof(float));\n'
+                           "  k<<<(rows + 127) / 128, 128>>>(out);\n}\n")
+        self.write("b.cu", '#include "k.cuh"\nvoid b(float* out) { k<<<8, 128>>>(out); }\n')
+        (found,) = self.faults()
+        self.assertIn("rows=", found["witness"])
+        self.assertEqual([(f["rule"], f["severity"]) for f in self.faults("--launch", found["witness"])], [("out-of-bounds", "error")])
+        self.output("check", "--launch", found["witness"].replace("rows", "rowz"), status=2)
+
     def test_a_rounded_grid_makes_it_a_warning(self):
         self.write("a.cu", extension(UNGUARDED, ROUNDED_UP))
         self.assertEqual([f["severity"] for f in self.faults()], ["warning"])

@@ -102,6 +102,10 @@ Report conclude(Answers answers, const Settings& settings, const Profiles& profi
     std::ranges::copy(unit.notes, std::back_inserter(report.notes));
     std::ranges::copy(unit.report.usage_errors, std::back_inserter(report.usage_errors));
   }
+  for (const UnitAnswer& unit : answers.units) {
+    for (const std::string& error : unit.report.excused_errors)
+      std::erase(report.usage_errors, error);
+  }
   const bool whole = answers.is_whole();
   std::vector<Finding> host_findings =
       merge_answers(std::move(answers.units), answers.scope.sources, report);
