@@ -24,10 +24,13 @@ bool belongs_to_platform(std::string_view name) {
       "builtin_types.h cooperative_groups.h cublas.h cublasLt.h cublas_v2.h cuComplex.h cuda.h "
       "cuda_bf16.h cuda_fp16.h cuda_fp8.h cuda_runtime.h cuda_runtime_api.h cufft.h curand.h "
       "curand_kernel.h device_functions.h device_launch_parameters.h driver_types.h "
+      "cuda_awbarrier_primitives.h cuda_bf16.hpp cuda_device_runtime_api.h cuda_fp16.hpp "
+      "cuda_fp4.h cuda_fp6.h cuda_gl_interop.h cuda_pipeline.h cuda_pipeline_primitives.h "
+      "cuda_profiler_api.h cuda_texture_types.h cudaTypedefs.h "
       "math_constants.h mma.h vector_functions.h vector_types.h",
       " ");
   static const std::vector<std::string_view> kFolders =
-      files::split("bits/ cooperative_groups/ cub/ nvtx3/ sys/ thrust/", " ");
+      files::split("bits/ cooperative_groups/ crt/ cub/ nvtx3/ sys/ thrust/", " ");
   return kind_of(name) == FileKind::Other || std::ranges::count(kNames, name) > 0 ||
          std::ranges::any_of(kFolders, [&](auto folder) { return name.starts_with(folder); });
 }

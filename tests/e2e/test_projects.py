@@ -1,5 +1,7 @@
 """Several files, settings, comments and fixes."""
-from harness import CLEAN, CONFLICT, ProjectTest, serious
+import re
+
+from harness import CLEAN, CONFLICT, ROOT, ProjectTest, serious
 
 STRIDED = """\
 __global__ void scale(float* data, int step) {
@@ -28,6 +30,16 @@ class Projects(ProjectTest):
         report = self.check("flip.cuh")
         self.assertEqual([kernel["name"] for kernel in report["kernels"]], ["flip"])
         self.assertEqual(serious(report), [("bank-conflict", 6)])
+
+    def test_a_stray_copy_of_a_cuda_header_is_not_taken_for_it(self):
+        headers = ROOT / "analyzers/frontend/headers"
+        names = [path.name for path in (headers / "cuda").glob("cuda*.h")]
+        names += re.findall(r"^cuda/(cuda\w+\.h\w*) ", (headers / "aliases.txt").read_text(), re.MULTILINE)
+        self.assertIn("cuda_pipeline.h", names)
+        for name in names:
+            self.write(f"port/{name}", "#error for another platform\n")
+        self.write("a.cu", "".join(f"#include <{name}>\n" for name in names) + CLEAN)
+        self.assertEqual(self.check("a.cu", "--no-toolkit")["files"][0]["errors"], [])
 
     def test_settings_are_found_above_and_applied(self):
         self.write("src/scale.cu", STRIDED.replace("2.0f", "FACTOR"))
