@@ -78,7 +78,7 @@ int run_check(const CheckOptions& options) {
   if (!task) return fail(task.error());
   std::FILE* log = options.review.format == "text" ? stdout : stderr;
   for (int round = 0;; ++round) {
-    const auto started = std::filesystem::file_time_type::clock::now();
+    const auto started = options.fix ? time_before_analysis() : std::filesystem::file_time_type{};
     Result<Gathered> gathered = gather_with_progress(*task, workers);
     if (!gathered) return fail(gathered.error());
     std::optional<PackedShard> shard;

@@ -18,7 +18,8 @@ def random_text(rng, width):
 
 def soak(folder, environment, edits, seed, on_tenth=lambda edits, kills, server: None):
     """Returns how many processes it killed."""
-    rng = random.Random(seed)
+    # How many workers there are to choose from depends on timing, which must not move the edits and kills.
+    rng, victims = random.Random(seed), random.Random(seed)
     file = folder / "a.cu"
     file.write_text(CLEAN)
     uri, kills, seen = file.as_uri(), 0, set()
@@ -34,7 +35,7 @@ def soak(folder, environment, edits, seed, on_tenth=lambda edits, kills, server:
                 if rng.random() < 0.1 and (workers := descendants(server.pid)):
                     seen.update(workers)
                     with contextlib.suppress(ProcessLookupError):
-                        os.kill(rng.choice(workers), signal.SIGKILL)
+                        os.kill(victims.choice(workers), signal.SIGKILL)
                         kills += 1
                 tenth = edit % (edits // 10) == 0
                 if tenth or rng.random() < 0.5:

@@ -11,6 +11,7 @@
 #include <limits>
 #include <map>
 #include <set>
+#include <thread>
 
 #include "analyzers/compile/files.h"
 
@@ -60,14 +61,18 @@ bool write_and_close(int file, std::string_view text) {
   return close(file) == 0 && written;
 }
 
+using Clock = fs::file_time_type::clock;
+
+fs::file_time_type file_time_of(const timespec& time) {
+  return Clock::from_sys(std::chrono::sys_seconds(std::chrono::seconds(time.tv_sec)) +
+                         std::chrono::nanoseconds(time.tv_nsec));
+}
+
 // By the time of the status, since a draft that is renamed into place was written earlier.
 bool changed_since(const std::string& path, fs::file_time_type time) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) return true;
-  using Clock = fs::file_time_type::clock;
-  const auto changed =
-      Clock::from_sys(std::chrono::sys_seconds(std::chrono::seconds(status.st_ctim.tv_sec)) +
-                      std::chrono::nanoseconds(status.st_ctim.tv_nsec));
+  const fs::file_time_type changed = file_time_of(status.st_ctim);
   return changed > time && changed <= Clock::now();
 }
 
@@ -134,6 +139,14 @@ std::optional<Error> replace_file(const std::string& path, std::string_view text
   Error error = write_error(path);
   unlink(draft.c_str());
   return error;
+}
+
+fs::file_time_type time_before_analysis() {
+  const fs::file_time_type now = Clock::now();
+  timespec coarse{};
+  while (clock_gettime(CLOCK_REALTIME_COARSE, &coarse) == 0 && file_time_of(coarse) <= now)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  return now;
 }
 
 std::optional<Error> write_fixes(std::span<const AppliedFix> fixes,

@@ -28,6 +28,10 @@ std::vector<AppliedFix> choose_fixes(std::span<const GroupedFinding> findings, b
 // Removes from `folder` what replace_file() left there when its process was killed.
 void remove_abandoned_drafts(const std::string& folder);
 
+// A time to give write_fixes(). Files are stamped by a clock that lags, so this returns only once
+// that has passed it.
+std::filesystem::file_time_type time_before_analysis();
+
 // Changes nothing if one of the files was modified after `analysed_at`, or cannot be written.
 [[nodiscard]] std::optional<Error> write_fixes(std::span<const AppliedFix> fixes,
                                                std::filesystem::file_time_type analysed_at);
