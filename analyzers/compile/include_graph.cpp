@@ -15,7 +15,9 @@ namespace {
 constexpr size_t kIndexEntries = 200'000;
 
 // Projects carry files of these names as shims for other platforms or as old vendored copies.
-// Taking their folder for an include folder would hide the real header.
+// Taking their folder for an include folder would hide the real header. CUDA's headers with
+// plain names, such as `device_types.h`, are left out, since projects have their own of those
+// names.
 bool belongs_to_platform(std::string_view name) {
   static const std::vector<std::string_view> kNames = files::split(
       "assert.h complex.h ctype.h dirent.h dlfcn.h errno.h fcntl.h float.h getopt.h inttypes.h "

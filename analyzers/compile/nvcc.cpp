@@ -83,7 +83,10 @@ Result<Invocation> invocation_for(const Toolkit& toolkit, const NvccRequest& req
   return invocation;
 }
 
-std::string disassembler_of(const Toolkit& toolkit) { return toolkit.root + "/bin/nvdisasm"; }
+// Not under the toolkit's root, which with conda holds only the headers and libraries.
+std::string disassembler_of(const Toolkit& toolkit) {
+  return files::absolute("nvdisasm", files::parent(toolkit.nvcc));
+}
 
 // nvcc's own file stands for its version, which would take a run to ask.
 std::string cache_key(const Toolkit& toolkit, const Invocation& invocation) {
@@ -133,9 +136,18 @@ std::string_view first_error(std::string_view log) {
   return lines.empty() ? "it gave no reason" : lines.back();
 }
 
+Result<std::string> list_machine_code(const Toolkit& toolkit, const ScratchFolder& scratch,
+                                      std::chrono::seconds time_limit) {
+  const Result<Finished> run =
+      run_program({disassembler_of(toolkit), "-g", "-c", "kernels.cubin"}, scratch, time_limit);
+  if (!run) return run.error();
+  if (!run->succeeded) return Error{fmt::format("nvdisasm failed: {}", first_error(run->output))};
+  return {boost::system::in_place_value, summarize_machine_code(run->output)};
+}
+
 }  // namespace
 
-Result<std::string> ptxas_log(const Toolkit& toolkit, const NvccRequest& request) {
+Result<NvccAnswer> run_nvcc(const Toolkit& toolkit, const NvccRequest& request) {
   if (toolkit.nvcc.empty()) {
     return Error{
         fmt::format("the toolkit at {} has no nvcc; set CUDA_HOME to one that has", toolkit.root)};
@@ -143,8 +155,7 @@ Result<std::string> ptxas_log(const Toolkit& toolkit, const NvccRequest& request
   const Result<Invocation> invocation = invocation_for(toolkit, request);
   if (!invocation) return invocation.error();
   const std::string key = cache_key(toolkit, *invocation);
-  if (auto log = request.cache.load(key, content_stamp))
-    return {boost::system::in_place_value, std::move(*log)};
+  if (auto log = request.cache.load(key, content_stamp)) return NvccAnswer{std::move(*log)};
 
   const ScratchFolder scratch;
   if (scratch.path().empty()) return Error{"cannot make a temporary folder for nvcc; check TMPDIR"};
@@ -155,15 +166,15 @@ Result<std::string> ptxas_log(const Toolkit& toolkit, const NvccRequest& request
   if (!run->succeeded) return Error{fmt::format("nvcc failed: {}", first_error(run->output))};
 
   if (files::exists(disassembler_of(toolkit))) {
-    const auto listing = run_program({disassembler_of(toolkit), "-g", "-c", "kernels.cubin"},
-                                     scratch, request.time_limit);
-    if (listing && listing->succeeded) run->output += summarize_machine_code(listing->output);
+    const Result<std::string> listing = list_machine_code(toolkit, scratch, request.time_limit);
+    if (!listing) return NvccAnswer{std::move(run->output), listing.error()};
+    run->output += *listing;
   }
   Stamps stamps;
   for (const std::string& path : stable_dependencies(scratch, started))
     stamps[path] = content_stamp(path);
   if (!stamps.empty()) request.cache.store(key, stamps, run->output);
-  return {boost::system::in_place_value, std::move(run->output)};
+  return NvccAnswer{std::move(run->output)};
 }
 
 }  // namespace warpsight

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 
 #include "analyzers/compile/cache.h"
@@ -20,9 +21,15 @@ struct NvccRequest {
   Cache cache;
 };
 
-// The log of `nvcc -cubin -Xptxas -v`, and then, if the toolkit has nvdisasm, what
-// summarize_machine_code makes of its listing. Fails, quoting nvcc's first error, if the file does
-// not compile in time. Blocks; safe to call from several threads.
-[[nodiscard]] Result<std::string> ptxas_log(const Toolkit& toolkit, const NvccRequest& request);
+struct NvccAnswer {
+  // That of `nvcc -cubin -Xptxas -v`, and then, if nvdisasm lies beside nvcc, what
+  // summarize_machine_code makes of its listing.
+  std::string log;
+  std::optional<Error> listing_failure;
+};
+
+// Fails, quoting nvcc's first error, if the file does not compile in time. Blocks; safe to call
+// from several threads.
+[[nodiscard]] Result<NvccAnswer> run_nvcc(const Toolkit& toolkit, const NvccRequest& request);
 
 }  // namespace warpsight

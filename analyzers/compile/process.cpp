@@ -37,6 +37,9 @@ Result<Finished> run_program(const std::vector<std::string>& arguments,
                              const ScratchFolder& scratch, std::chrono::seconds time_limit) {
   namespace process = boost::process;
   const std::filesystem::path output = scratch.path() + "/output";
+  // Boost.Process would write over an earlier program's output, and leave the rest of it.
+  std::error_code failure;
+  std::filesystem::remove(output, failure);
   // It must hold none of our sockets open.
   const auto close_others = [](auto&) { close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC); };
   process::group group;
@@ -53,7 +56,6 @@ Result<Finished> run_program(const std::vector<std::string>& arguments,
   }
   // Boost.Process's own timed wait takes over SIGCHLD, which a server with workers cannot give up.
   const pid_t leader = child.id();
-  std::error_code failure;
   const auto ended = std::async(std::launch::async, [&] { child.wait(failure); });
   if (ended.wait_for(time_limit) == std::future_status::timeout) {
     killpg(leader, SIGKILL);

@@ -39,6 +39,17 @@ std::string doer(const KernelFacts& kernel, const MemoryAccess& access, const Th
              : fmt::format("the {} issued by {}", words_for(access.channel).noun, who);
 }
 
+// For an asynchronous access that races with an ordinary one which ran before it.
+std::string remedy_for_copy(const MemoryAccess& copy, const Fault& race, std::string_view barrier) {
+  if (copy.kind == AccessKind::Load) return "issue it only after a barrier that follows the writes";
+  // Warps run one after another, so a copy may be met after a read that follows it in the source.
+  if (race.access < race.other_access && race.turn == race.other_turn) {
+    return fmt::format("other threads may use what it copies only after its {} and then a {}",
+                       words_for(copy.channel).wait, barrier);
+  }
+  return "issue it only once the buffer is free, and wait for it before using that";
+}
+
 Words tell(const KernelFacts& kernel, const Fault& race) {
   const MemoryAccess& access = kernel.program.accesses[race.access];
   const MemoryAccess& other = kernel.program.accesses[race.other_access];
@@ -66,19 +77,7 @@ Words tell(const KernelFacts& kernel, const Fault& race) {
   }
   const std::string problem = fmt::format("{} {} on {} with no {} between them", start,
                                           action_of(other.kind), line, barrier);
-  // Warps run one after another, so a copy may be met after a read that follows it in the source.
-  if (access.channel != Channel::Plain && access.kind != AccessKind::Load &&
-      race.access < race.other_access && race.turn == race.other_turn) {
-    return {problem,
-            fmt::format("other threads may use what it copies only after its {} and then a {}",
-                        words_for(access.channel).wait, barrier)};
-  }
-  if (access.channel != Channel::Plain) {
-    return {problem,
-            access.kind == AccessKind::Load
-                ? "issue it only after a barrier that follows the writes"
-                : "issue it only once the buffer is free, and wait for it before using that"};
-  }
+  if (access.channel != Channel::Plain) return {problem, remedy_for_copy(access, race, barrier)};
   return {problem, race.site == race.other_site ? "let one thread write it"
                    : race.same_warp             ? "lanes of a warp need not run in step, so add one"
                    : race.thread.block != race.other.block ? "synchronise the cluster"

@@ -3,6 +3,7 @@
 #include "tree.h"
 
 #include "analyzers/compile/machine.h"
+#include "analyzers/compile/machine_code.h"
 
 namespace warpsight {
 namespace {
@@ -52,36 +53,53 @@ class NvccTest : public TreeTest {
                              at("my\\ sizes.h") + "' > dependencies.d\n");
   }
 
-  const Toolkit toolkit{.root = at("."), .nvcc = at("nvcc")};
+  const Toolkit toolkit{.root = at("targets/linux"), .nvcc = at("nvcc")};
   NvccRequest request{.file = at("a.cu"), .arch = "sm_86", .cache = {at("cache"), 1 << 20}};
 };
 
 TEST_F(NvccTest, RunsAgainOnlyWhenAnInputChanges) {
-  EXPECT_THAT(ptxas_log(toolkit, request).value(), HasSubstr("run 1"));
-  EXPECT_THAT(ptxas_log(toolkit, request).value(), HasSubstr("run 1"));
+  EXPECT_THAT(run_nvcc(toolkit, request).value().log, HasSubstr("run 1"));
+  EXPECT_THAT(run_nvcc(toolkit, request).value().log, HasSubstr("run 1"));
   write("my sizes.h", "// edited");
-  EXPECT_THAT(ptxas_log(toolkit, request).value(), HasSubstr("run 2"));
+  EXPECT_THAT(run_nvcc(toolkit, request).value().log, HasSubstr("run 2"));
   request.options.max_registers = 32;
-  EXPECT_THAT(ptxas_log(toolkit, request).value(), HasSubstr("run 3"));
+  EXPECT_THAT(run_nvcc(toolkit, request).value().log, HasSubstr("run 3"));
   request.cache = {};
-  EXPECT_THAT(ptxas_log(toolkit, request).value(), HasSubstr("run 4"));
+  EXPECT_THAT(run_nvcc(toolkit, request).value().log, HasSubstr("run 4"));
 }
 
 TEST_F(NvccTest, NothingThatAShellExpandsIsAnArgument) {
   request.options.defines = {"N=4", "TEXT=\"$(date)\""};
-  const std::string log = ptxas_log(toolkit, request).value();
+  const std::string log = run_nvcc(toolkit, request).value().log;
   EXPECT_THAT(log.substr(0, log.find('\n')), AllOf(HasSubstr("-DN=4"), Not(HasSubstr("$"))));
   EXPECT_THAT(log, HasSubstr("#define TEXT \"$(date)\""));
   request.options.include_dirs = {at("`date`")};
-  EXPECT_THAT(ptxas_log(toolkit, request).error().message, HasSubstr("through a shell"));
+  EXPECT_THAT(run_nvcc(toolkit, request).error().message, HasSubstr("through a shell"));
 }
 
 TEST_F(NvccTest, ReportsFailureAndTimeOut) {
   write_script("nvcc", "echo note; echo 'a.cu(3): error: no such name'; exit 1");
-  EXPECT_THAT(ptxas_log(toolkit, request).error().message, HasSubstr("a.cu(3): error"));
+  EXPECT_THAT(run_nvcc(toolkit, request).error().message, HasSubstr("a.cu(3): error"));
   write_script("nvcc", "sleep 60");
   request.time_limit = {};
-  EXPECT_THAT(ptxas_log(toolkit, request).error().message, HasSubstr("did not finish"));
+  EXPECT_THAT(run_nvcc(toolkit, request).error().message, HasSubstr("did not finish"));
+}
+
+// As in conda's toolkit, it is not under the root.
+TEST_F(NvccTest, TheDisassemblerBesideNvccIsUsed) {
+  write_script("nvdisasm",
+               "printf '%s\\n' .text.k: '//## File \"a.cu\", line 7' '/*0*/ MOV R1, R2 ;' "
+               "'/*1*/ S2R R4, SR_TID.X ;' '/*2*/ STG.E [R4], R1 ;'");
+  const std::string log = run_nvcc(toolkit, request)->log;
+  EXPECT_THAT(instructions_an_operation(log)["k"], testing::ElementsAre(std::pair(7, 3.0)));
+}
+
+TEST_F(NvccTest, AFailedListingIsToldAndNotCached) {
+  write_script("nvdisasm", "echo 'too new'; exit 1");
+  const NvccAnswer answer = run_nvcc(toolkit, request).value();
+  EXPECT_THAT(answer.log, HasSubstr("run 1"));
+  EXPECT_EQ(answer.listing_failure.value_or(Error{}).message, "nvdisasm failed: too new");
+  EXPECT_THAT(run_nvcc(toolkit, request)->log, HasSubstr("run 2"));
 }
 
 TEST_F(NvccTest, TheRealNvccReportsRegistersAndIsCached) {
@@ -89,10 +107,10 @@ TEST_F(NvccTest, TheRealNvccReportsRegistersAndIsCached) {
   if (!installed || installed->nvcc.empty()) GTEST_SKIP() << "no nvcc is installed";
   write("a.cu", "#include \"my sizes.h\"\n__global__ void fill(int* p) { *p = sizeof(TEXT); }");
   request.options.defines = {"TEXT=\"a, b\""};
-  const std::string log = ptxas_log(*installed, request).value();
+  const std::string log = run_nvcc(*installed, request).value().log;
   EXPECT_THAT(log, AllOf(HasSubstr("_Z4fillPi"), HasSubstr("registers")));
   request.time_limit = {};
-  EXPECT_EQ(ptxas_log(*installed, request).value(), log);
+  EXPECT_EQ(run_nvcc(*installed, request).value().log, log);
 }
 
 }  // namespace

@@ -1,7 +1,9 @@
 """Predicted time: its mechanisms, and what is built on it."""
 import json
 import os
+import re
 import shutil
+import subprocess
 import unittest
 
 from harness import CLEAN, CONFLICT, ProjectTest
@@ -173,7 +175,9 @@ class Predictions(TimeTest):
 
     @unittest.skipUnless(shutil.which("nvcc") and os.environ.get("WARPSIGHT_NVDISASM"), "needs nvcc and nvdisasm")
     def test_compile_counts_the_real_instructions(self):
-        real = os.path.dirname(os.path.dirname(os.path.realpath(shutil.which("nvcc"))))
+        # The nvcc on PATH may be a script that starts the real one.
+        steps = subprocess.run(["nvcc", "--dryrun", "-cubin", "a.cu"], capture_output=True, text=True, check=True).stderr
+        real = os.path.dirname(os.path.realpath(re.search(r"_HERE_=(.*)", steps)[1]))
         home = self.folder / "toolkit"
         (home / "bin").mkdir(parents=True)
         for name in os.listdir(real):
@@ -184,7 +188,9 @@ class Predictions(TimeTest):
         (home / "bin/nvdisasm").symlink_to(os.environ["WARPSIGHT_NVDISASM"])
         self.environment["CUDA_HOME"] = str(home)
         self.write("a.cu", COPY)
-        estimated, listed = (self.check("a.cu", *flags)["kernels"][0]["launches"][0]["predicted"]["instructions"] for flags in ([], ["--compile"]))
+        reports = self.check("a.cu"), self.check("a.cu", "--compile")
+        self.assertEqual(reports[1]["notes"], [])
+        estimated, listed = (report["kernels"][0]["launches"][0]["predicted"]["instructions"] for report in reports)
         self.assertNotEqual(listed, estimated)
         self.assertIn(listed / (65536 * 8), range(10, 20))
 

@@ -463,13 +463,16 @@ class Checker::State {
     auto answers = compiled_resources(*setup_.toolkit, requests, run.runner.concurrency(),
                                       run.progress("compiling", requests.size()));
     for (size_t i = 0; i < answers.size(); ++i) {
-      if (answers[i]) {
-        resources[asked[i]] = std::move(*answers[i]);
-      } else {
-        unit_answers[asked[i]].notes.push_back(fmt::format("the registers of {} are estimates: {}",
-                                                           jobs[asked[i]].file,
-                                                           answers[i].error().message));
+      const auto note = [&](std::string_view figures, const Error& why) {
+        unit_answers[asked[i]].notes.push_back(fmt::format(
+            "the {} of {} are estimates: {}", figures, jobs[asked[i]].file, why.message));
+      };
+      if (!answers[i]) {
+        note("registers", answers[i].error());
+        continue;
       }
+      resources[asked[i]] = std::move(answers[i]->resources);
+      if (const auto& failure = answers[i]->listing_failure) note("instruction counts", *failure);
     }
     return resources;
   }

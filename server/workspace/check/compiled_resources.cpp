@@ -11,13 +11,13 @@
 namespace warpsight {
 namespace {
 
-Result<std::vector<StatedResources>> ask_nvcc(const Toolkit& toolkit, const NvccRequest& request) {
-  const Result<std::string> log = ptxas_log(toolkit, request);
-  if (!log) return log.error();
-  const Result<Profile> profile = parse_profile(*log, "nvcc's log");
+Result<Compiled> ask_nvcc(const Toolkit& toolkit, const NvccRequest& request) {
+  const Result<NvccAnswer> answer = run_nvcc(toolkit, request);
+  if (!answer) return answer.error();
+  const Result<Profile> profile = parse_profile(answer->log, "nvcc's log");
   // Such as a file of templates that only our assumed launches instantiate.
   if (!profile) return Error{"nvcc compiled no kernel from it"};
-  auto listed = instructions_an_operation(*log);
+  auto listed = instructions_an_operation(answer->log);
   std::vector<StatedResources> resources;
   for (const ProfiledKernel& kernel : profile->kernels) {
     for (const CompiledResources& compiled : kernel.compiled) {
@@ -31,15 +31,15 @@ Result<std::vector<StatedResources>> ask_nvcc(const Toolkit& toolkit, const Nvcc
                            .instructions_an_operation = listed[kernel.best_name()]});
     }
   }
-  return resources;
+  return Compiled{std::move(resources), answer->listing_failure};
 }
 
 }  // namespace
 
-std::vector<Result<std::vector<StatedResources>>> compiled_resources(
+std::vector<Result<Compiled>> compiled_resources(
     const Toolkit& toolkit, std::span<const NvccRequest> requests, int concurrency,
     const std::function<void(size_t done)>& on_progress) {
-  std::vector<Result<std::vector<StatedResources>>> results(requests.size());
+  std::vector<Result<Compiled>> results(requests.size());
   std::atomic<size_t> next = 0;
   std::atomic<size_t> done = 0;
   std::vector<std::future<void>> threads(std::min<size_t>(concurrency, requests.size()));
