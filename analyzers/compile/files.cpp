@@ -1,6 +1,8 @@
 #include "analyzers/compile/files.h"
 
 #include <fmt/core.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -28,12 +30,12 @@ bool holds_projects(const std::string& folder) {
 }  // namespace
 
 std::string absolute(std::string_view path, std::string_view folder) {
-  std::error_code ignored;
-  fs::path full = fs::path(folder) / path;
-  if (!full.is_absolute()) full = fs::current_path(ignored) / full;
-  std::string normal = full.lexically_normal();
-  if (normal.size() > 1 && normal.back() == '/') normal.pop_back();
-  return normal;
+  llvm::SmallString<256> full(path.starts_with('/') ? std::string_view() : folder);
+  llvm::sys::path::append(full, path);
+  static_cast<void>(llvm::sys::fs::make_absolute(full));
+  while (full.starts_with("//")) full.erase(full.begin());  // LLVM would take it for a host's name
+  llvm::sys::path::remove_dots(full, true);
+  return full.str().str();
 }
 
 std::string resolve_links(const std::string& path) {

@@ -19,6 +19,8 @@ inline constexpr int kMaxBlockZ = 64;
 inline constexpr int64_t kMaxGridX = 2147483647;
 inline constexpr int64_t kMaxGridYZ = 65535;
 inline constexpr int kRegistersPerSm = 65536;
+inline constexpr int kPartitionsPerSm =
+    4;  // each with a warp scheduler and its share of the registers
 inline constexpr int kMaxRegistersPerThread = 255;
 inline constexpr int64_t kSharedBytesWithoutOptIn = 48 * 1024;
 

@@ -12,7 +12,6 @@ namespace {
 
 constexpr int64_t kUnlimited = std::numeric_limits<int>::max();
 constexpr int kRegisterAllocation = 256;  // a warp's registers come in these units
-constexpr int kPartitions = 4;            // of an SM, each with a quarter of the registers
 
 int64_t round_up(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
 
@@ -28,7 +27,7 @@ int64_t blocks_by_registers(int64_t threads, int registers) {
   // The hardware has one more than a compiler may use.
   if (registers > kMaxRegistersPerThread + 1) return 0;
   const int64_t per_warp = round_up(int64_t{registers} * kWarpSize, kRegisterAllocation);
-  return kRegistersPerSm / kPartitions / per_warp * kPartitions / warps_of(threads);
+  return kRegistersPerSm / kPartitionsPerSm / per_warp * kPartitionsPerSm / warps_of(threads);
 }
 
 int64_t blocks_by_shared(const Architecture& arch, int64_t shared_bytes) {

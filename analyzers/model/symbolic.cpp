@@ -172,6 +172,7 @@ Term Terms::select(Term condition, Term a, Term b, bool choice) {
 
 std::vector<Term> Terms::closure(std::span<const Term> roots) const {
   if (roots.empty()) return {};
+  if (roots.size() == 1 && value(roots[0])) return {roots[0]};
   // Operands have lower ids than their users, so one sweep downwards meets them all.
   std::vector<uint64_t> pending(std::ranges::max(roots) / 64 + 1);
   const auto add = [&](Term term) { pending[term / 64] |= uint64_t{term != 0} << term % 64; };
@@ -197,6 +198,7 @@ std::vector<Term> Terms::symbols_in(std::span<const Term> roots) const {
 }
 
 void Terms::substitute(std::span<Term> roots, std::unordered_map<Term, Term> replacements) {
+  if (replacements.empty()) return;
   const auto current = [&](Term term) {
     const auto entry = replacements.find(term);
     return entry == replacements.end() ? term : entry->second;

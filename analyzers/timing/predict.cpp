@@ -9,7 +9,6 @@ namespace warpsight {
 namespace {
 
 // Lanes of a multiprocessor (CUDA C++ Programming Guide, "Arithmetic Instructions").
-constexpr double kSchedulers = 4;
 constexpr double kIntegerLanes = 64;
 constexpr double kSpecialLanes = 16;
 constexpr double kPortBytes = 64;  // a cycle, between a multiprocessor and L2
@@ -57,7 +56,7 @@ class Model {
     for (const Times& site : by_site_)
       std::ranges::transform(demand_.ns, site.ns, demand_.ns.begin(), std::plus());
     // Where a scheduler has an FP32 lane for each thread, one warp alone can use it twice as often.
-    const bool wide_fp32 = fp32_lanes(product_.sm) >= kSchedulers * kWarpSize;
+    const bool wide_fp32 = fp32_lanes(product_.sm) >= kPartitionsPerSm * kWarpSize;
     const double own_instructions = (instructions_ - (wide_fp32 ? fp32_instructions_ / 2 : 0)) /
                                     (at.blocks() * at.warps_a_block());
     waiting_ns_ =
@@ -143,7 +142,7 @@ class Model {
 
   void issue(int site, double count) {
     instructions_ += count;
-    by_site_[site][Bottleneck::Issue] += count / kSchedulers * cycle_ns_;
+    by_site_[site][Bottleneck::Issue] += count / kPartitionsPerSm * cycle_ns_;
   }
 
   // Arithmetic in FP64 is necessary only where the data may be doubles.
@@ -190,7 +189,7 @@ class Model {
         necessary_[SpecialFunction] += full * issued.special * special_ns;
         necessary_[Tensor] += runs * issued.tensor_operations * tensor_ns;
         necessary_[Issue] +=
-            full * (issued.valued + issued.fp32 + issued.special) / kSchedulers * cycle_ns_;
+            full * (issued.valued + issued.fp32 + issued.special) / kPartitionsPerSm * cycle_ns_;
       }
     }
   }

@@ -82,7 +82,7 @@ Pressure measure(const Schedule& schedule) {
 // ptxas gives up a few registers if that lets each of the four schedulers hold one more warp.
 double squeezed(double registers) {
   constexpr double kMostGivenUp = 0.06;
-  constexpr int kRegistersALane = kRegistersPerSm / 4 / kWarpSize;
+  constexpr int kRegistersALane = kRegistersPerSm / kPartitionsPerSm / kWarpSize;
   const int warps = static_cast<int>(kRegistersALane / (std::ceil(registers / 8) * 8)) + 1;
   const int step = kRegistersALane / warps / 8 * 8;
   return step >= registers * (1 - kMostGivenUp) && step <= kMaxRegistersPerThread ? step

@@ -71,6 +71,12 @@ bool is_hip(const std::string& text) {
          });
 }
 
+// Whether the file will be neither refused nor analysed again for another target.
+bool stands(const Job& job, const FileReport& report) {
+  return std::ranges::none_of(report.missing_includes, is_hip_header) &&
+         (report.needed_arch.empty() || report.needed_arch == job.gpu);
+}
+
 // Read as CUDA, these would get false errors: a wavefront of HIP's may have 64 lanes.
 FileReport unsupported(const std::string& file, std::string_view language) {
   Gap gap = make_gap(GapKind::FileRefused, {file, 1, 1, 1, 1},
@@ -122,8 +128,14 @@ FileReport Analyzer::analyze_fully(const Job& job, Stamps& stamps,
   if (const auto language = foreign_language(job.file)) return unsupported(job.file, *language);
   if (is_hip(files.text_of(job.file))) return unsupported(job.file, "HIP");
   preambles_.start_job(job);
-  const KernelFilter all = [](const KernelSource&) { return true; };
-  FileReport report = analyze(job, all, stamps);
+  // With a draft sent, the report survives whatever becomes of verifying its fixes.
+  const auto send_draft = [&](const FileReport& report) {
+    if (on_draft) std::exchange(on_draft, nullptr)(encode_answer(without_fixes(report)));
+  };
+  const Wanted with_originals{.runnables = [&](const FileReport& found) {
+    return stands(job, found) ? kernels_to_compare(job, found) : std::vector<std::string>();
+  }};
+  FileReport report = analyze(job, with_originals, stamps, send_draft);
   if (std::ranges::any_of(report.missing_includes, is_hip_header))
     return unsupported(job.file, "HIP");
   // A newer target may enable code that needs a newer one still.
@@ -133,43 +145,55 @@ FileReport Analyzer::analyze_fully(const Job& job, Stamps& stamps,
        ++round) {
     targeted.gpu = report.needed_arch;
     targeted.gpu_is_default = round + 1 < kMostRetargets;
-    FileReport again = analyze(targeted, all, stamps);
+    FileReport again = analyze(targeted, {}, stamps);
     if (again.needed_arch.empty()) {
       again.needed_arch = report.needed_arch;
       again.needed_for = report.needed_for;
     }
     report = std::move(again);
   }
-  verify_fixes(targeted, files, report, [&](const Job& changed, const KernelFilter& wanted) {
-    if (on_draft) std::exchange(on_draft, nullptr)(encode_answer(without_fixes(report)));
+  verify_fixes(targeted, files, report, [&](const Job& changed, const Wanted& wanted) {
+    send_draft(report);
     Stamps of_changed_text;
     return analyze(changed, wanted, of_changed_text);
   });
   return report;
 }
 
-FileReport Analyzer::analyze(const Job& job, const KernelFilter& wanted, Stamps& stamps) {
+FileReport Analyzer::analyze(const Job& job, const Wanted& wanted, Stamps& stamps,
+                             const std::function<void(const FileReport&)>& on_report) {
   JobFiles files(job);
+  static_cast<void>(find_gpu(job.gpu));  // reads the table of GPUs, which each child would repeat
   for (int restarts = 0;; ++restarts) {
     const auto work = [&](const Reply& reply) {
       if (restarts < kMostRestarts) {
         preambles_.on_missing = [&](const ParseSettings& settings) {
-          reply(packed(ChildAnswer{.missing_preamble = settings}));
+          reply.finish(packed(ChildAnswer{.missing_preamble = settings}));
+        };
+      }
+      Wanted announcing = wanted;
+      if (on_report) {
+        announcing.runnables = [&](const FileReport& report) {
+          std::vector<std::string> symbols = wanted.runnables(report);
+          if (!symbols.empty()) reply.send_early(packed(report));
+          return symbols;
         };
       }
       try {
-        analyze_unit({job, files, preambles_}, wanted, memo_, [&](FileReport report) {
-          reply(packed(ChildAnswer{.report = std::move(report),
-                                   .stamps = files.stamps(),
-                                   .learnt = memo_.take_learnt()}));
+        analyze_unit({job, files, preambles_}, announcing, memo_, [&](FileReport report) {
+          reply.finish(packed(ChildAnswer{.report = std::move(report),
+                                          .stamps = files.stamps(),
+                                          .learnt = memo_.take_learnt()}));
         });
       } catch (const std::bad_alloc&) {
         _exit(kOutOfMemoryStatus);
       } catch (const std::exception& error) {
-        reply(packed(ChildAnswer{.failure = error.what()}));
+        reply.finish(packed(ChildAnswer{.failure = error.what()}));
       }
     };
-    const std::optional<std::string> bytes = run_forked(work, interrupt_);
+    const std::optional<std::string> bytes =
+        run_forked(work, interrupt_,
+                   [&](const std::string& early) { on_report(unpacked<FileReport>(early)); });
     if (!bytes) throw std::runtime_error("it was cancelled");
     auto answer = unpacked<ChildAnswer>(*bytes);
     if (answer.failure) throw std::runtime_error(*answer.failure);

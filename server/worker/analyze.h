@@ -19,7 +19,9 @@ class Analyzer {
   // At the target that the code needs, and with its fixes verified.
   FileReport analyze_fully(const Job& job, Stamps& stamps,
                            std::function<void(const std::string&)> on_draft);
-  FileReport analyze(const Job& job, const KernelFilter& wanted, Stamps& stamps);
+  // `on_report` gets the report early, if there are runnables still to be made for it.
+  FileReport analyze(const Job& job, const Wanted& wanted, Stamps& stamps,
+                     const std::function<void(const FileReport&)>& on_report = {});
 
   int interrupt_;
   Preambles preambles_;

@@ -12,6 +12,11 @@
 namespace warpsight {
 namespace {
 
+struct Header {
+  uint64_t bytes = 0;
+  uint64_t is_early = 0;
+};
+
 template <class Byte, class Call>
 bool transfer(Call call, int descriptor, Byte* data, size_t bytes) {
   while (bytes > 0) {
@@ -38,15 +43,25 @@ bool transfer(Call call, int descriptor, Byte* data, size_t bytes) {
                            pid_t parent) noexcept {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(0);
-  work([output](const std::string& result) {
-    const uint64_t bytes = result.size();
-    if (write_all(output, &bytes, sizeof bytes)) write_all(output, result.data(), bytes);
-    _exit(0);
-  });
+  work(Reply{output});
   std::terminate();
 }
 
+void send(int output, const std::string& result, bool is_early) {
+  const Header header{result.size(), is_early};
+  if (!write_all(output, &header, sizeof header) ||
+      !write_all(output, result.data(), result.size()))
+    _exit(0);
+}
+
 }  // namespace
+
+void Reply::send_early(const std::string& result) const { send(output, result, true); }
+
+void Reply::finish(const std::string& result) const {
+  send(output, result, false);
+  _exit(0);
+}
 
 bool read_all(int descriptor, void* data, size_t bytes) {
   return transfer(read, descriptor, static_cast<char*>(data), bytes);
@@ -61,8 +76,8 @@ void bury_children() {
   }
 }
 
-std::optional<std::string> run_forked(const std::function<void(const Reply&)>& work,
-                                      int interrupt) {
+std::optional<std::string> run_forked(const std::function<void(const Reply&)>& work, int interrupt,
+                                      const std::function<void(const std::string&)>& on_early) {
   std::array<int, 2> ends{};
   if (pipe(ends.data()) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
   const pid_t parent = getpid();
@@ -75,15 +90,23 @@ std::optional<std::string> run_forked(const std::function<void(const Reply&)>& w
     throw std::system_error(fork_error, std::generic_category(), "fork");
   }
 
-  std::array<pollfd, 2> waits{{{interrupt, POLLIN}, {ends[0], POLLIN}}};
-  while (poll(waits.data(), waits.size(), -1) < 0) {
-  }
   std::optional<std::string> result;
-  if (uint64_t bytes = 0; waits[0].revents != 0) {
-    kill(child, SIGKILL);
-  } else if (!read_all(ends[0], &bytes, sizeof bytes) ||
-             !read_all(ends[0], result.emplace(bytes, '\0').data(), bytes)) {
-    die_as(child);
+  while (!result) {
+    std::array<pollfd, 2> waits{{{interrupt, POLLIN}, {ends[0], POLLIN}}};
+    if (poll(waits.data(), waits.size(), -1) < 0) continue;
+    if (waits[0].revents != 0) {
+      kill(child, SIGKILL);
+      break;
+    }
+    Header header;
+    if (!read_all(ends[0], &header, sizeof header)) die_as(child);
+    std::string bytes(header.bytes, '\0');
+    if (!read_all(ends[0], bytes.data(), bytes.size())) die_as(child);
+    if (header.is_early != 0) {
+      on_early(bytes);
+    } else {
+      result = std::move(bytes);
+    }
   }
   close(ends[0]);
   return result;

@@ -7,12 +7,20 @@
 
 namespace warpsight {
 
-// Sends the child's result and ends it at once, with no destructor run.
-using Reply = std::function<void(const std::string& result)>;
+// How the child answers.
+struct Reply {
+  int output = -1;
 
-// `work` ends by calling its argument. Gives nothing, and kills the child, as soon as the
-// descriptor `interrupt` is readable. If the child dies, this process dies in the same way.
-std::optional<std::string> run_forked(const std::function<void(const Reply&)>& work, int interrupt);
+  // Sends what is known so far, which the parent keeps even if the child then fails.
+  void send_early(const std::string& result) const;
+  // Sends the child's result and ends it at once, with no destructor run.
+  [[noreturn]] void finish(const std::string& result) const;
+};
+
+// `work` ends by calling finish(). Gives nothing, and kills the child, as soon as the descriptor
+// `interrupt` is readable. If the child dies, this process dies in the same way.
+std::optional<std::string> run_forked(const std::function<void(const Reply&)>& work, int interrupt,
+                                      const std::function<void(const std::string&)>& on_early);
 
 // A child takes milliseconds to give back its memory, which run_forked() does not wait for.
 void bury_children();

@@ -114,20 +114,31 @@ class UnitAnalysis {
         stated_(match_stated(job_, contents_)),
         needed_(gpu) {}
 
-  FileReport make_runnables() {
+  FileReport run(const Wanted& wanted) {
     FileReport report{.file = job_.file};
-    for (size_t i = 0; i < contents_.kernels.size(); ++i) {
-      if (std::ranges::count(job_.to_run, contents_.kernels[i].symbol) == 0) continue;
-      Runnable runnable = make_runnable(unit_, i, stated_[i].launches, usage_errors_);
-      runnable.gpu = job_.gpu;
-      report.runnables.push_back(encode_runnable(runnable));
+    if (job_.to_run.empty()) {
+      report = report_on(wanted.reports);
+      if (wanted.runnables) report.runnables = make_runnables(wanted.runnables(report));
+    } else {
+      report.runnables = make_runnables(job_.to_run);
+      usage_errors_.write_to(report);
     }
-    usage_errors_.write_to(report);
     return report;
   }
 
-  FileReport run(const KernelFilter& wanted) {
-    if (!job_.to_run.empty()) return make_runnables();
+ private:
+  std::vector<std::string> make_runnables(const std::vector<std::string>& symbols) {
+    std::vector<std::string> encoded;
+    for (size_t i = 0; i < contents_.kernels.size(); ++i) {
+      if (std::ranges::count(symbols, contents_.kernels[i].symbol) == 0) continue;
+      Runnable runnable = make_runnable(unit_, i, stated_[i].launches, usage_errors_);
+      runnable.gpu = job_.gpu;
+      encoded.push_back(encode_runnable(runnable));
+    }
+    return encoded;
+  }
+
+  FileReport report_on(const KernelFilter& wanted) {
     std::map<SourceRange, std::vector<size_t>> definitions;
     for (size_t i = 0; i < contents_.kernels.size(); ++i) {
       const KernelSource& kernel = contents_.kernels[i];
@@ -156,7 +167,6 @@ class UnitAnalysis {
     return report;
   }
 
- private:
   bool is_asked_for(const KernelSource& kernel) const {
     const auto inside = [&](const auto& item) {
       return std::ranges::binary_search(job_.only_in, item.range.file);
@@ -387,7 +397,7 @@ class UnitAnalysis {
 
 }  // namespace
 
-void analyze_unit(const UnitInput& input, const KernelFilter& wanted, Memo& memo,
+void analyze_unit(const UnitInput& input, const Wanted& wanted, Memo& memo,
                   const std::function<void(FileReport)>& deliver, const LaunchObserver& observe) {
   const Job& job = input.job;
   const auto failed = [&](const Gap& gap) {

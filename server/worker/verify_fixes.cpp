@@ -22,6 +22,19 @@ bool is_precondition(const Finding& finding) {
   return finding.witness && finding.rule != "index-overflow";
 }
 
+bool may_be_fixed(const Finding& finding) {
+  return finding.severity != Severity::Hint || is_precondition(finding);
+}
+
+// Many units include a header, and only its owner need try its fixes.
+bool is_owned(const Job& job, const Fix& fix) {
+  const std::string& file = fix.edits.front().range.file;
+  return file == job.file || std::ranges::count(job.owned_headers, file) > 0;
+}
+
+// A fix for a fault is meant to change the results.
+bool must_keep_results(const Finding& finding) { return !find_rule(finding.rule)->correctness; }
+
 // What a fix must not make worse, over a set of kernels.
 struct Outcome {
   std::map<std::string, std::set<SourceRange>> findings;  // warnings and errors, by rule
@@ -36,8 +49,7 @@ struct Outcome {
   void add(const KernelReport& kernel) {
     analyzed += kernel.status == KernelStatus::Analyzed;
     for (const Finding& finding : kernel.findings) {
-      if (finding.severity != Severity::Hint || is_precondition(finding))
-        findings[finding.rule].insert(finding.range);
+      if (may_be_fixed(finding)) findings[finding.rule].insert(finding.range);
     }
     for (const Gap& gap : kernel.gaps) {
       if (hides_faults(gap)) gaps.emplace(kernel.name, gap.kind);
@@ -71,13 +83,15 @@ struct Trial {
   bool compiles = true;
   // How many lines the other fixes of its round put above it, by file.
   std::map<std::string, int> moved_down;
-  std::optional<bool> changes_results;
+  std::optional<Runnable> changed;  // the kernel after the edits, until its results are compared
+  bool changes_results = false;
 };
 
 struct Candidate {
   const KernelReport* kernel = nullptr;
   const Fix* fix = nullptr;
   bool local = false;  // else its edits may touch any kernel
+  bool keeps_results = false;
 };
 
 int lines_added(const Fix& fix, const std::string& file, int up_to_line) {
@@ -108,7 +122,7 @@ std::vector<Candidate> take_round(const std::vector<Candidate>& waiting, bool to
 }
 
 bool mends(Trial& trial, const Finding& finding, const Fix& fix, const FixTerms& terms) {
-  auto& [before, after, compiles, moved_down, changes_results] = trial;
+  auto& [before, after, compiles, moved_down, changed, changes_results] = trial;
   const int line = finding.range.line + moved_down[finding.range.file] +
                    lines_added(fix, finding.range.file, finding.range.line);
   const auto remains = [&](const SourceRange& range) {
@@ -152,7 +166,9 @@ std::string effect_of(Trial& trial, const RuleInfo& rule) {
 class Verifier {
  public:
   Verifier(const Job& job, JobFiles& files, FileReport& report, const Reanalyze& reanalyze)
-      : job_(job), files_(files), report_(report), reanalyze_(reanalyze) {}
+      : job_(job), files_(files), report_(report), reanalyze_(reanalyze) {
+    keep_originals(std::exchange(report.runnables, {}));
+  }
 
   // Choosing tells which trials it lacks. They are made, and it chooses again.
   void run() {
@@ -164,7 +180,7 @@ class Verifier {
       }
       if (untried_.empty() && uncompared_.empty()) break;
       if (!uncompared_.empty()) {
-        compare(take_round(uncompared_, true));
+        compare(uncompared_);
       } else {
         try_edits(take_round(untried_, together_));
         ++round;
@@ -178,19 +194,18 @@ class Verifier {
  private:
   // One or none. With `waits`, it stops at the first candidate that needs more work.
   std::vector<Fix> best_fix(const KernelReport& kernel, const Finding& finding, bool waits) {
-    if (finding.severity == Severity::Hint && !is_precondition(finding)) return {};
+    if (!may_be_fixed(finding)) return {};
     const RuleInfo& rule = *find_rule(finding.rule);
     std::vector<Fix> best;
     size_t fewest_left = std::numeric_limits<size_t>::max();
     for (const Fix& fix : finding.fixes) {
-      // Many units include a header, and only its owner need try its fixes.
-      const std::string& file = fix.edits.front().range.file;
-      if (file != job_.file && std::ranges::count(job_.owned_headers, file) == 0) break;
+      if (!is_owned(job_, fix)) break;
       const auto is_within = [&](const TextEdit& edit) {
         return contains(kernel.definition, edit.range);
       };
-      const Candidate candidate{
-          &kernel, &fix, rule.fix.starts_kernel || std::ranges::all_of(fix.edits, is_within)};
+      const Candidate candidate{&kernel, &fix,
+                                rule.fix.starts_kernel || std::ranges::all_of(fix.edits, is_within),
+                                must_keep_results(finding)};
       if (!trials_.contains(fix.edits)) {
         if (!waits) continue;
         untried_.push_back(candidate);
@@ -199,15 +214,14 @@ class Verifier {
       Trial& trial = trials_[fix.edits];
       const size_t left = trial.after.findings[finding.rule].size();
       if (left >= fewest_left || !mends(trial, finding, fix, rule.fix)) continue;
-      // A fix for a fault is meant to change the results.
-      if (!rule.correctness && !trial.changes_results) {
+      if (trial.changed) {
         if (waits) {
           uncompared_.push_back(candidate);
           break;
         }
         compare({candidate});
       }
-      if (trial.changes_results == true) continue;
+      if (trial.changes_results) continue;
       fewest_left = left;
       best = {fix};
       best[0].effect = effect_of(trial, rule);
@@ -234,13 +248,18 @@ class Verifier {
 
   void try_edits(const std::vector<Candidate>& round) {
     std::set<std::string> owners;
-    for (const Candidate& candidate : round) owners.insert(candidate.kernel->symbol);
+    std::vector<std::string> to_run;
+    for (const Candidate& candidate : round) {
+      owners.insert(candidate.kernel->symbol);
+      if (candidate.keeps_results) to_run.push_back(candidate.kernel->symbol);
+    }
     // One instantiation stands for a template, of which there can be hundreds.
     const auto affected = [&](const auto& kernel) {
       return owners.contains(kernel.symbol) ||
              (!round[0].local && !has_template_arguments(kernel.symbol));
     };
-    const FileReport result = reanalyze_(with_edits(round), affected);
+    const FileReport result =
+        reanalyze_(with_edits(round), {affected, [&](const FileReport&) { return to_run; }});
     const bool compiles = result.errors.size() <= report_.errors.size();
     if (!compiles && round.size() > 1) {
       together_ = false;  // which of them is to blame is not known
@@ -261,24 +280,37 @@ class Verifier {
       add(report_, trial.before);
       add(result, trial.after);
     }
+    for (const std::string& bytes : result.runnables) {
+      Runnable runnable = decode_runnable(bytes);
+      const auto owner = std::ranges::find(round, runnable.symbol, [](const Candidate& candidate) {
+        return candidate.kernel->symbol;
+      });
+      trials_[owner->fix->edits].changed = std::move(runnable);
+    }
   }
 
-  void compare(const std::vector<Candidate>& round) {
-    std::map<std::string, std::vector<Runnable>> versions;
-    for (Job version : {job_, with_edits(round)}) {
-      for (const Candidate& candidate : round) version.to_run.push_back(candidate.kernel->symbol);
-      for (const std::string& bytes : reanalyze_(version, {}).runnables) {
-        Runnable runnable = decode_runnable(bytes);
-        versions[runnable.symbol].push_back(std::move(runnable));
-      }
+  void keep_originals(const std::vector<std::string>& runnables) {
+    for (const std::string& bytes : runnables) {
+      const Runnable runnable = decode_runnable(bytes);
+      originals_.emplace(runnable.symbol, runnable);
     }
-    for (const Candidate& candidate : round) {
-      const std::vector<Runnable>& pair = versions[candidate.kernel->symbol];
-      std::optional<bool>& changes = trials_[candidate.fix->edits].changes_results = false;
-      if (pair.size() != 2) continue;
+  }
+
+  void compare(const std::vector<Candidate>& candidates) {
+    Job lacking = job_;
+    for (const Candidate& candidate : candidates) {
+      const std::string& symbol = trials_[candidate.fix->edits].changed->symbol;
+      if (!originals_.contains(symbol)) lacking.to_run.push_back(symbol);
+    }
+    if (!lacking.to_run.empty()) keep_originals(reanalyze_(lacking, {}).runnables);
+    for (const Candidate& candidate : candidates) {
+      Trial& trial = trials_[candidate.fix->edits];
+      const std::optional<Runnable> changed = std::exchange(trial.changed, std::nullopt);
+      const auto original = changed ? originals_.find(changed->symbol) : originals_.end();
+      if (original == originals_.end()) continue;
       const Result<Results> results =
-          compare_results(pair[0], pair[1], {.limits = job_.limits, .quick = true});
-      changes = results && results->state == ResultState::Different;
+          compare_results(original->second, *changed, {.limits = job_.limits, .quick = true});
+      trial.changes_results = results && results->state == ResultState::Different;
     }
   }
 
@@ -288,6 +320,7 @@ class Verifier {
   const Reanalyze& reanalyze_;
   // Findings share edits, and instantiations share findings.
   std::map<std::vector<TextEdit>, Trial> trials_;
+  std::map<std::string, Runnable> originals_;  // by symbol
   std::vector<Candidate> untried_;
   std::vector<Candidate> uncompared_;
   bool together_ = true;
@@ -295,8 +328,24 @@ class Verifier {
 
 }  // namespace
 
+std::vector<std::string> kernels_to_compare(const Job& job, const FileReport& report) {
+  if (!job.verify_fixes) return {};
+  const auto has_fix_to_compare = [&](const Finding& finding) {
+    return may_be_fixed(finding) && must_keep_results(finding) && !finding.fixes.empty() &&
+           is_owned(job, finding.fixes.front());
+  };
+  std::vector<std::string> symbols;
+  std::set<SourceRange> definitions;  // one instantiation stands for a template
+  for (const KernelReport& kernel : report.kernels) {
+    if (std::ranges::any_of(kernel.findings, has_fix_to_compare) &&
+        definitions.insert(kernel.definition).second)
+      symbols.push_back(kernel.symbol);
+  }
+  return symbols;
+}
+
 void verify_fixes(const Job& job, JobFiles& files, FileReport& report, const Reanalyze& reanalyze) {
-  Verifier(job, files, report, reanalyze).run();
+  if (job.to_run.empty()) Verifier(job, files, report, reanalyze).run();
 }
 
 }  // namespace warpsight

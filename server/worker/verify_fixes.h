@@ -5,7 +5,11 @@
 
 namespace warpsight {
 
-using Reanalyze = std::function<FileReport(const Job& changed, const KernelFilter& wanted)>;
+using Reanalyze = std::function<FileReport(const Job& changed, const Wanted& wanted)>;
+
+// The kernels whose results verify_fixes() is likely to compare. It takes their runnables out of
+// the report, and makes any that are not there.
+std::vector<std::string> kernels_to_compare(const Job& job, const FileReport& report);
 
 // Leaves each finding the one of its candidates that mends the most, with the counts before and
 // after. Each try parses the file again, so only the first few warnings and errors of a file get

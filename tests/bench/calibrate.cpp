@@ -61,7 +61,7 @@ int record(std::span<const std::string> words) {
   const auto may_be_wanted = [&](const KernelSource& kernel) {
     return wanted.kernel.find(kernel.name.substr(0, kernel.name.find('<'))) != std::string::npos;
   };
-  analyze_unit({job, files, preambles}, may_be_wanted, memo, [](const FileReport&) {}, keep);
+  analyze_unit({job, files, preambles}, {may_be_wanted}, memo, [](const FileReport&) {}, keep);
   return 1;
 }
 

@@ -371,7 +371,7 @@ Term Machine::call(const clang::CallExpr* call, Term result) {
       name_of(callee).starts_with("cu")) {
     return number(0, values_.bits_of(type));
   }
-  return values_.load(result, type, [&] { return parse_.text_of(call->getSourceRange()); });
+  return values_.load(result, type, [&] { return spelling(call); });
 }
 
 void Machine::construct(Term address, const clang::CXXConstructExpr* construction) {

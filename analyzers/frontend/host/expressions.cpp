@@ -213,7 +213,7 @@ Term Machine::assign(const clang::BinaryOperator* assignment) {
   const QualType type = target->getType();
   Term value = rvalue(assignment->getRHS());
   const Term address = lvalue(target);
-  const auto name = [&] { return parse_.text_of(target->getSourceRange()); };
+  const auto name = [&] { return spelling(target); };
   if (const auto* compound = dyn_cast<clang::CompoundAssignOperator>(assignment)) {
     const QualType common = compound->getComputationLHSType();
     value = arithmetic(clang::BinaryOperator::getOpForCompoundAssignment(compound->getOpcode()),
@@ -236,8 +236,7 @@ Term Machine::step(const clang::UnaryOperator* increment, Term* before) {
   const Expr* target = increment->getSubExpr();
   const QualType type = target->getType();
   const Term address = lvalue(target);
-  const Term value =
-      values_.load(address, type, [&] { return parse_.text_of(target->getSourceRange()); });
+  const Term value = values_.load(address, type, [&] { return spelling(target); });
   if (before) *before = value;
   const QualType unit = type->isPointerType() ? context_.IntTy : type;
   values_.store(address, type,
@@ -485,7 +484,7 @@ void Machine::initialize(Term address, const Expr* expression) {
 
 Term Machine::read(const Expr* expression) {
   return values_.load(lvalue(expression), expression->getType(),
-                      [&] { return parse_.text_of(expression->getSourceRange()); });
+                      [&] { return spelling(expression); });
 }
 
 Term Machine::size_argument(const clang::CallExpr* call, unsigned index) {

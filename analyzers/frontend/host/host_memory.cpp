@@ -1,6 +1,7 @@
 #include "analyzers/frontend/host/host_memory.h"
 
 #include <set>
+#include <utility>
 
 namespace warpsight {
 
@@ -25,12 +26,13 @@ Term HostMemory::load(uint64_t address, int bytes) const {
 }
 
 void HostMemory::set(uint64_t address, Slot slot) {
-  journal_.emplace_back(address, slot_at(address));
-  if (slot.term == 0) {
-    slots_.erase(address);
-  } else {
-    slots_[address] = slot;
-  }
+  journal_.emplace_back(address, exchange(address, slot));
+}
+
+HostMemory::Slot HostMemory::exchange(uint64_t address, Slot slot) {
+  if (slot.term != 0) return std::exchange(slots_[address], slot);
+  const auto entry = slots_.extract(address);
+  return entry ? entry.mapped() : Slot{};
 }
 
 void HostMemory::store(uint64_t address, int bytes, Term term) {
@@ -65,11 +67,8 @@ void HostMemory::leave(Join& join) {
 }
 
 void HostMemory::rewind(const Join& join) {
-  while (journal_.size() > join.journal) {
-    const auto [address, slot] = journal_.back();
-    set(address, slot);
-    journal_.resize(journal_.size() - 2);
-  }
+  for (; journal_.size() > join.journal; journal_.pop_back())
+    exchange(journal_.back().first, journal_.back().second);
   path_.resize(join.path);
   alive = true;
 }
@@ -138,7 +137,8 @@ void HostMemory::forget_since(const Join& join) {
     const uint64_t address = journal_[i].first;
     const HostObject* object = object_at(address);
     if (object && object->indexed) forget_object(address);
-    if (alive) set(address, {});
+    // The journal has this address already, so an absent slot needs no further entry.
+    if (alive && slots_.contains(address)) set(address, {});
   }
 }
 

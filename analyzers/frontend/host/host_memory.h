@@ -87,6 +87,7 @@ class HostMemory {
 
  private:
   void set(uint64_t address, Slot slot);
+  Slot exchange(uint64_t address, Slot slot);  // with no entry in the journal
   Slot slot_at(uint64_t address) const;
   Slot merged(const Join& join, std::span<const Term> conditions, uint64_t address);
 

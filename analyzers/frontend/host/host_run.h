@@ -34,6 +34,8 @@ struct HostRun {
   HostMemory memory{terms};
   HostResults results;
   llvm::DenseSet<const clang::CallExpr*> reached;
+  std::unordered_map<const clang::Expr*, std::string>
+      spellings;            // loops ask for them again and again
   int64_t discoveries = 0;  // new launches and operations so far
   int64_t variations = 0;   // launches that took the place of another of their shape
 
@@ -61,6 +63,12 @@ class HostPart {
   Term number(uint64_t value, int bits = 64) { return terms_.constant(value, bits); }
   Term add(Term address, int64_t offset) {
     return terms_.make(Op::Add, 64, address, number(offset));
+  }
+
+  std::string spelling(const Expr* expression) {
+    const auto [known, added] = run_.spellings.try_emplace(expression);
+    if (added) known->second = parse_.text_of(expression->getSourceRange());
+    return known->second;
   }
 
   HostRun& run_;

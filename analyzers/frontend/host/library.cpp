@@ -155,7 +155,7 @@ std::optional<Term> LibraryCalls::vector_call(const clang::CallExpr* call,
   const Expr* object = subscript ? call->getArg(0) : member->getImplicitObjectArgument();
   const Term address =
       object->getType()->isPointerType() ? code_.rvalue(object) : code_.lvalue(object);
-  const auto name = [&] { return parse_.text_of(call->getSourceRange()); };
+  const auto name = [&] { return spelling(call); };
   if (name_of(method) == "size") return values_.load(add(address, 8), context_.LongTy, name);
   const Term data = values_.load(address, context_.VoidPtrTy, name);
   if (!subscript) return data;

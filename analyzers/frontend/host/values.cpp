@@ -44,7 +44,7 @@ Term HostValues::fresh(QualType type, Symbol symbol) {
 
 Term HostValues::fresh(const Expr* expression) {
   const QualType type = expression->isGLValue() ? context_.VoidPtrTy : expression->getType();
-  return fresh(type, {.name = parse_.text_of(expression->getSourceRange()), .provisional = true});
+  return fresh(type, {.name = spelling(expression), .provisional = true});
 }
 
 HostObject* HostValues::object_of(Term pointer) {
