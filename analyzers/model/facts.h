@@ -108,6 +108,7 @@ enum class Cause : uint8_t {
   NotInitialized,  // `other_site` sets up the mbarrier that `site` uses; of a deadlock, nothing
                    // does
   NarrowScope,     // atomics, of which one is not atomic with the other's block
+  ChosenByData,    // `address` is one of many that would race, and loaded data chooses among them
   // Of an overrun of a buffer whose size is only implied: `value` items are run, for `limit`.
   UnguardedTail,
   // Of a deadlock.

@@ -33,6 +33,25 @@ constexpr double kSpareBytes = 4;  // times the budget, for a problem that is ch
 constexpr double kNarrowScale = 1.0 / 512;  // shows the epsilons that guard divisions
 constexpr double kWideScale = 8;  // reaches the clamps and thresholds of activation functions
 
+// Past these, exp() in FP32 overflows for the largest values, and underflows for all negative ones.
+constexpr double kOverflowingScale = 128;
+constexpr double kUnderflowingScale = -2048;
+constexpr size_t kMostSizesLengthened = 3;
+
+std::string_view describe_values(double scale) {
+  if (scale == 1) return "";
+  if (scale < 0) return scale == -1 ? ", with negative values" : ", with very negative values";
+  return scale < 1             ? ", with smaller values"
+         : scale <= kWideScale ? ", with larger values"
+                               : ", with very large values";
+}
+
+bool has_special_functions(const KernelProgram& program) {
+  return std::ranges::any_of(program.blocks, [](const Block& block) {
+    return std::ranges::count(block.work, InstructionClass::SpecialFunction, &Work::kind) > 0;
+  });
+}
+
 std::string describe_sizes(const Binding& binding) {
   std::vector<std::string> parts;
   parts.reserve(binding.sizes.size());
@@ -100,10 +119,7 @@ class Examination {
     const std::optional<Problem> problem = pairing_.problem(sizes, unit, flags);
     if (!problem || problem->work > most_work_ || options_.cancel.stop_requested())
       return std::nullopt;
-    label_ =
-        describe_sizes(problem->sides[0]) + (inputs_.style.scale == 1  ? ""
-                                             : inputs_.style.scale > 1 ? ", with larger values"
-                                                                       : ", with smaller values");
+    label_ = describe_sizes(problem->sides[0]) + std::string(describe_values(inputs_.style.scale));
     same_tiles_ = problem->sides[0].launch.block == problem->sides[1].launch.block &&
                   problem->sides[0].launch.grid == problem->sides[1].launch.grid &&
                   sides_[0]->kernel.program.static_shared_bytes ==
@@ -129,6 +145,9 @@ class Examination {
     if (trial.outcome == Outcome::Agreed) {
       agreed_.tested.push_back(label_);
       agreed_.elements += trial.results.elements;
+      is_narrow_ |= trial.is_narrow;
+    } else if (trial.outcome == Outcome::Differed && inputs_.style.scale != 1) {
+      trial.results.witness->message += describe_values(inputs_.style.scale);
     }
     return trial;
   }
@@ -189,6 +208,65 @@ class Examination {
     }
   }
 
+  // A problem so unusual that only a difference which `counts` is held against the kernels.
+  void venture(const Sizes& sizes, uint64_t unit, const std::function<bool(const Trial&)>& counts) {
+    std::optional<Trial> trial = verdict_ ? std::nullopt : attempt(sizes, unit, budget_.growth);
+    if (!trial || trial->outcome == Outcome::Agreed) return;
+    const bool differs = trial->outcome == Outcome::Differed;
+    if (differs && counts(*trial)) {
+      verdict_ = std::move(trial->results);
+    } else {
+      agreed_.left_out.push_back(
+          fmt::format("{}: {}", label_,
+                      differs ? "they differ, but need not agree there" : *trial->results.reason));
+    }
+  }
+
+  bool is_affordable(const Sizes& sizes, uint64_t unit) {
+    const std::optional<Problem> problem = pairing_.problem(sizes, unit, 0);
+    return problem && expected_steps(problem->work) <= budget_.growth &&
+           expected_bytes(problem->work) <= budget_.bytes;
+  }
+
+  // One size at a time is long, which passes what a capped grid or an array of registers holds.
+  void lengthen_each(uint64_t unit, uint64_t tested) {
+    for (size_t i = 0; i < count_; ++i) {
+      Sizes sizes = pattern({unit});
+      // A buffer may well grow with this size alone.
+      const auto fits = [&] {
+        return static_cast<double>(sizes[i] * unit * sizeof(float)) <= budget_.bytes;
+      };
+      for (sizes[i] = kLargestUnit;
+           sizes[i] > 2 * tested && !(fits() && is_affordable(sizes, unit));)
+        sizes[i] /= 2;
+      if (sizes[i] > 2 * tested)
+        venture(sizes, unit, [&](const Trial& trial) { return !renamed_ || !trial.strays; });
+    }
+  }
+
+  void vary_values(uint64_t unit) {
+    inputs_.style.scale = kNarrowScale;
+    further(cube(unit), unit, false);
+    pairing_.enlarge_tiny_arguments();
+    inputs_.style.scale = kWideScale;
+    further(cube(unit), unit, false);
+    if (inputs_.style.positive_reals) return;
+
+    // These show a softmax that no longer subtracts its maximum. Narrow sums would overflow anyway.
+    const bool tries_extremes = !is_narrow_ && has_special_functions(sides_[1]->kernel.program);
+    const auto loses_range = [](const Trial& trial) {
+      return trial.is_finite && std::holds_alternative<std::string>(trial.results.witness->after);
+    };
+    inputs_.style.scale = kOverflowingScale;
+    if (tries_extremes) venture(cube(unit), unit, loses_range);
+    // And these a maximum that starts from 0.
+    inputs_.style.positive_reals = true;
+    inputs_.style.scale = -1;
+    venture(cube(unit), unit, [](const Trial& trial) { return trial.is_finite; });
+    inputs_.style.scale = kUnderflowingScale;
+    if (tries_extremes) venture(cube(unit), unit, loses_range);
+  }
+
   void explore(uint64_t unit) {
     const double unit_steps = known_steps_;
     const Sizes shares = count_ == 1 ? Sizes{3} : pattern({2, 1, 3, 1, 1, 2});
@@ -197,17 +275,15 @@ class Examination {
       for (uint64_t& size : sizes) size *= by;
       return sizes;
     };
-    const auto is_affordable = [&](uint64_t by) {
-      const std::optional<Problem> problem = pairing_.problem(scaled(by), unit, 0);
-      return problem && expected_steps(problem->work) <= budget_.growth &&
-             expected_bytes(problem->work) <= budget_.bytes;
-    };
+
     // The second run tells how the work grows with the sizes.
     further(scaled(unit), unit, false);
     uint64_t large = unit;
     for (int step = 0; step < 3; ++step) {
       const uint64_t from = large;
-      while (large < from * 32 && large < kLargestUnit * 8 && is_affordable(2 * large)) large *= 2;
+      while (large < from * 32 && large < kLargestUnit * 8 &&
+             is_affordable(scaled(2 * large), unit))
+        large *= 2;
       further(scaled(large), unit, false);
     }
     if (count_ > 1) further(pattern({large, 2 * large, large}), unit, false);
@@ -223,11 +299,9 @@ class Examination {
     if (pairing_.has_flags()) further(cube(unit), unit, false, 1);
 
     if (options_.quick || unit_steps > budget_.growth / 2) return;
-    inputs_.style.scale = kNarrowScale;
-    further(cube(unit), unit, false);
-    pairing_.enlarge_tiny_arguments();
-    inputs_.style.scale = kWideScale;
-    further(cube(unit), unit, false);
+    if (count_ > 1 && count_ <= kMostSizesLengthened && !pairing_.has_written_sizes())
+      lengthen_each(unit, large);
+    vary_values(unit);
   }
 
   std::array<const Contender*, 2> sides_;
@@ -244,6 +318,7 @@ class Examination {
   Results agreed_{.state = ResultState::Same};
   std::optional<Results> verdict_;
   bool found_no_sizes_ = false;
+  bool is_narrow_ = false;  // as in Trial
   int index_failures_ = 0;
   // Of the largest problem so far, and the power of its size that the steps grow with.
   double known_work_ = 0;

@@ -10,7 +10,8 @@ struct InputStyle {
   bool positive_reals = false;  // for a kernel that takes logarithms or roots
   // Not negative, and of every magnitude. A kernel that stays in bounds on these takes no indices.
   bool any_integers = false;
-  double scale = 1;  // of real numbers
+  double scale =
+      1;  // of real numbers; with `positive_reals`, a negative one makes them all negative
 
   bool operator==(const InputStyle&) const = default;
 };

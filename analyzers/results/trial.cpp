@@ -213,6 +213,7 @@ class TrialRun {
       finite += output.compared();
       not_finite += output.not_finite();
     }
+    trial_.is_finite = not_finite == 0;
     inputs_.style.positive_reals |= not_finite > finite / 8 && inputs_.style.scale == 1;
     return inputs_.style != before.style || inputs_.sums != before.sums;
   }
@@ -355,6 +356,8 @@ class TrialRun {
       const DataBuffer& b = buffer(runs_, 1, second);
       trial_.strays |= b.wanted / b.layout.bytes > a.wanted / a.layout.bytes;
       trial_.bytes = std::max({trial_.bytes, a.reached, b.reached});
+      const NumberType type = coarser(a.layout.only_type(), b.layout.only_type());
+      trial_.is_narrow |= is_real(type) && bytes_of(type) < 4;
     }
     const std::string astray = bad_address(1);
     trial_.strays |= !astray.empty();

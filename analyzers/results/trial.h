@@ -22,9 +22,11 @@ struct Trial {
   Outcome outcome = Outcome::Agreed;
   Results results;  // the witness, or the reason
   std::array<bool, 2> guards_sizes{};
-  bool strays = false;  // the second reaches further into a buffer than the first
-  int64_t steps = 0;    // of the longer
-  int64_t bytes = 0;    // of the largest buffer
+  bool strays = false;     // the second reaches further into a buffer than the first
+  bool is_finite = true;   // all that the first wrote
+  bool is_narrow = false;  // some buffer holds real numbers of less than 32 bits
+  int64_t steps = 0;       // of the longer
+  int64_t bytes = 0;       // of the largest buffer
 };
 
 // What trials have learnt of the inputs that the kernels need.

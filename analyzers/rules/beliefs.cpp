@@ -46,7 +46,8 @@ Belief belief_about(Term size, const LaunchSite& site, const Terms& terms,
   return {.any_size = exact == 1 && (rounds_up || guards)};
 }
 
-Fix host_check(const KernelFacts& kernel, const std::string& name, uint64_t multiple) {
+Fix host_check(const KernelFacts& kernel, const std::string& condition,
+               const std::string& in_words) {
   const SourceRange& launch = kernel.site.range;
   const SourceText& text = kernel.text_of(launch.file);
   const std::string_view line = text.line(launch.line);
@@ -55,12 +56,11 @@ Fix host_check(const KernelFacts& kernel, const std::string& name, uint64_t mult
   };
   const bool torch = mentions("TORCH_CHECK") || mentions("<torch/");
   // Unsafe: it refuses sizes that were accepted.
-  Fix fix{fmt::format("Check that `{}` is a multiple of {}", name, multiple),
+  Fix fix{"Check that " + in_words,
           false,
-          {insert_before(
-              {launch.file, launch.line, 1},
-              fmt::format("{}{}({} % {} == 0);\n", line.substr(0, line.find_first_not_of(" \t")),
-                          torch ? "TORCH_CHECK" : "assert", name, multiple))}};
+          {insert_before({launch.file, launch.line, 1},
+                         fmt::format("{}{}({});\n", line.substr(0, line.find_first_not_of(" \t")),
+                                     torch ? "TORCH_CHECK" : "assert", condition))}};
   if (!torch && !mentions("assert") && launch.line > 1)
     fix.edits.push_back(insert_before({launch.file, 1, 1}, "#include <cassert>\n"));
   return fix;

@@ -21,7 +21,8 @@ struct Belief {
 Belief belief_about(Term size, const LaunchSite& site, const Terms& terms,
                     std::span<const ArgumentUse> uses);
 
-// Checks before the launch that `name` is such a multiple.
-Fix host_check(const KernelFacts& kernel, const std::string& name, uint64_t multiple);
+// Checks `condition` before the launch. `in_words` follows "Check that" in the fix's title.
+Fix host_check(const KernelFacts& kernel, const std::string& condition,
+               const std::string& in_words);
 
 }  // namespace warpsight

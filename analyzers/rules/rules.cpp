@@ -131,9 +131,10 @@ std::vector<Finding> check_launch(const KernelFacts& kernel) {
 
 std::vector<Finding> check_faults(const KernelFacts& kernel) {
   Findings findings;
-  for (const auto check : {check_deadlock, check_divergent_barrier, check_failed_assertion,
-                           check_global_race, check_index_overflow, check_misaligned_access,
-                           check_out_of_bounds, check_shared_race, check_uninitialized_read}) {
+  for (const auto check :
+       {check_deadlock, check_divergent_barrier, check_failed_assertion, check_global_race,
+        check_index_overflow, check_misaligned_access, check_out_of_bounds, check_shared_race,
+        check_uninitialized_read, check_warp_mask}) {
     apply(*std::ranges::find(kRules, check, &Rule::check), kernel, findings);
   }
   return findings;

@@ -54,11 +54,14 @@ Words tell(const KernelFacts& kernel, const Fault& race) {
   const MemoryAccess& access = kernel.program.accesses[race.access];
   const MemoryAccess& other = kernel.program.accesses[race.other_access];
   const bool in_tensor_memory = access.footprint == Footprint::Columns;
+  std::string place =
+      in_tensor_memory ? "tensor memory" : element_name(kernel, access, race.address);
+  if (race.cause == Cause::ChosenByData)
+    place = "an element that loaded data chooses, such as " + place;
   const std::string start =
       fmt::format("in {}, {} {} {}, which {}", block_name(kernel, race.thread),
                   doer(kernel, access, race.thread, race.turn, race.thread), action_of(access.kind),
-                  in_tensor_memory ? "tensor memory" : element_name(kernel, access, race.address),
-                  doer(kernel, other, race.other, race.other_turn, race.thread));
+                  place, doer(kernel, other, race.other, race.other_turn, race.thread));
   const std::string line = line_name(kernel, race.other_site, race.site);
   const std::string_view barrier = race.same_warp ? "__syncwarp()" : "barrier";
   if (other.channel != Channel::Plain) {
@@ -169,7 +172,7 @@ void check_shared_race(const KernelFacts& kernel, Findings& findings) {
       continue;
     }
     // One missing wait makes everything that touches the buffer race.
-    const bool in_flight = race.cause != Cause::None;
+    const bool in_flight = race.cause == Cause::NotAwaited || race.cause == Cause::NotPassedOn;
     const auto [first, is_new] =
         in_flight ? by_copy.try_emplace(home_of(kernel, race.other_site), findings.size())
                   : std::pair(by_copy.end(), true);
@@ -178,9 +181,9 @@ void check_shared_race(const KernelFacts& kernel, Findings& findings) {
           {home_of(kernel, race.site), "this races with it too"});
       continue;
     }
-    Finding finding =
-        story_at(kernel, race.site, race.same_warp ? Severity::Warning : Severity::Error,
-                 tell(kernel, race));
+    const bool is_sure = !race.same_warp && race.cause != Cause::ChosenByData;
+    Finding finding = story_at(kernel, race.site, is_sure ? Severity::Error : Severity::Warning,
+                               tell(kernel, race));
     if (finding.severity == Severity::Hint && holds_for_any_block(kernel, race))
       finding.severity = Severity::Warning;
     relate(kernel, race.other_site, "the other access", finding);

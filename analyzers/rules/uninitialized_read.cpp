@@ -48,8 +48,11 @@ void check_uninitialized_read(const KernelFacts& kernel, Findings& findings) {
                          ? "tensor memory"
                          : element_name(kernel, access, fault.address),
                      global ? " since it was allocated" : "", use),
-         global ? "clear it with cudaMemset, or do not read it"
-                : "write it first, or leave out the threads that would read it"});
+         !global ? "write it first, or leave out the threads that would read it"
+         // A tensor may be on either side of the bus.
+         : buffer->second.residence == Residence::Unknown
+             ? "make it with zeros, not empty, or do not read it"
+             : "clear it with cudaMemset, or do not read it"});
     if (global) finding.related.push_back({buffer->second.allocation, "allocated here"});
     relate(kernel, fault.other_site, "used here", finding);
     findings.push_back(std::move(finding));

@@ -14,6 +14,8 @@ class BlindUses {
   // `lanes` is 0 for an access that no one thread makes.
   void note(int index, int warp, LaneMask lanes, bool blind);
   void end_interval(FaultLog& faults);
+  // Whether what has been noted of this interval leaves room for a race with such an access.
+  bool may_race(size_t object, size_t kind) const;
 
  private:
   static constexpr int kSeveral = -2;
@@ -23,8 +25,6 @@ class BlindUses {
     std::array<int, 3> thread{kNone, kNone, kNone};  // by AccessKind; kSeveral if more than one
     std::array<int, 3> blind{kNone, kNone, kNone};   // an access whose address was unknown
   };
-
-  bool may_race(size_t object, size_t kind) const;
 
   const KernelProgram* program_;
   std::vector<Use> uses_;  // by object; the last is for accesses that may be to any

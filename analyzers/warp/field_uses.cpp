@@ -10,12 +10,14 @@ constexpr size_t kTrackedFields = 256;
 
 struct Origin {
   std::bitset<kTrackedFields> fields;
-  bool scaled = false;    // a numeric field is in it, other than as a divisor
-  bool varies = false;    // with the thread, the block or a loop
-  bool iterates = false;  // with a loop
-  bool shifted = false;   // a constant has been added to it
-  bool placed = false;    // with the thread, the block or loaded data
-  bool by_block = false;  // with the block or loaded data
+  bool scaled = false;     // a numeric field is in it, other than as a divisor
+  bool varies = false;     // with the thread, the block or a loop
+  bool iterates = false;   // with a loop
+  bool shifted = false;    // a constant has been added to it
+  bool placed = false;     // with the thread, the block or loaded data
+  bool by_block = false;   // with the block or loaded data
+  bool by_thread = false;  // with the thread's index, other than through what it loads
+  bool loaded = false;     // from global memory
 
   void add(const Origin& other) {
     fields |= other.fields;
@@ -24,6 +26,8 @@ struct Origin {
     iterates |= other.iterates;
     placed |= other.placed;
     by_block |= other.by_block;
+    by_thread |= other.by_thread;
+    loaded |= other.loaded;
     shifted |= other.shifted;
   }
 };
@@ -34,6 +38,7 @@ void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed) {
   const KernelProgram& program = *plan.program;
   plan.fields.resize(program.fields.size());
   plan.scaled.resize(program.accesses.size());
+  plan.placed_by_data.resize(program.accesses.size());
   const size_t tracked = std::min(program.fields.size(), kTrackedFields);
   std::vector<Origin> origins(program.registers);
   std::vector<std::optional<uint64_t>> constants(program.registers);
@@ -105,13 +110,18 @@ void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed) {
     }
   };
 
+  MemorySpace last_space = MemorySpace::Global;  // a Read follows its Access
   // The second pass sees what loops carry.
   for (const bool last : {false, true}) {
     for (size_t index = 0; index < program.blocks.size(); ++index) {
       const Block& block = program.blocks[index];
       for (const Instruction& instruction : block.code) {
-        if (instruction.op == Op::Access)
-          plan.scaled[instruction.imm] = origins[instruction.a].scaled;
+        if (instruction.op == Op::Access) {
+          const Origin& address = origins[instruction.a];
+          plan.scaled[instruction.imm] = address.scaled;
+          plan.placed_by_data[instruction.imm] = address.loaded && !address.by_thread;
+          last_space = program.accesses[instruction.imm].space.value_or(MemorySpace::Global);
+        }
         if (instruction.dst == 0 || !needed[instruction.dst]) continue;
         Origin& origin = origins[instruction.dst];
         if (instruction.op == Op::Special) {
@@ -120,6 +130,7 @@ void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed) {
           origin.placed = origin.varies;
           origin.by_block =
               special >= SpecialRegister::BlockIdx && special < SpecialRegister::BlockDim;
+          origin.by_thread = origin.varies && !origin.by_block;
           if (special < SpecialRegister::BlockDim) {
             (instruction.imm < 3 ? plan.uses_thread_idx
                                  : plan.uses_block_idx)[instruction.imm % 3] = true;
@@ -137,6 +148,9 @@ void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed) {
         } else {
           origin.varies = origins[instruction.a].varies;
           origin.scaled = origin.placed = origin.by_block = true;
+          // Other memory may hold what a thread has worked out from its own index.
+          origin.loaded = last_space == MemorySpace::Global;
+          origin.by_thread = !origin.loaded;
         }
       }
       for (const Edge* edge : {&block.taken, &block.not_taken}) {

@@ -81,6 +81,8 @@ struct KernelPlan {
   bool all_stored_values = false;
   // By access: an argument is a factor or a term of its index, and not only a divisor.
   std::vector<bool> scaled;
+  // By access: only loaded data tells one thread's address from another's.
+  std::vector<bool> placed_by_data;
   std::vector<bool> knows_stored;  // by access: whether the value that it stores is computed
 };
 
@@ -99,7 +101,8 @@ inline bool has_effect(const Instruction& step) {
 // Fills the flags that say what the kernel and each of its loops do to memory and to other warps.
 void find_traits(KernelPlan& plan);
 
-// Fills `fields`, `scaled` and the `uses_` flags, given which registers are needed.
+// Fills `fields`, `scaled`, `placed_by_data` and the `uses_` flags, given which registers are
+// needed.
 void find_field_uses(KernelPlan& plan, const std::vector<bool>& needed);
 
 }  // namespace warpsight

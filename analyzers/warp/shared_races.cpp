@@ -86,6 +86,7 @@ void SharedRaceListener::on_lost_iterations(const PlannedLoop& loop) {
 
 void SharedRaceListener::on_barrier(int rank) {
   ++era_;
+  judged_whole_.clear();
   judge_suspects(rank);
   blind_uses_[rank].end_interval(at_.faults);
   const int warps = at_.ordering.warps_per_block();
@@ -121,7 +122,8 @@ void SharedRaceListener::note_exit(int site, const Thread& thread) {
   exited_thread_ = thread;
 }
 
-void SharedRaceListener::suspect(const Touch& earlier, const Touch& now, uint64_t address) {
+void SharedRaceListener::suspect(const Touch& earlier, const Touch& now, uint64_t address,
+                                 Cause cause) {
   const int site = program_.accesses[now.access].site;
   if (earlier.maybe && now.maybe) {
     return at_.faults.gap(GapKind::RaceCheck, site,
@@ -153,7 +155,7 @@ void SharedRaceListener::suspect(const Touch& earlier, const Touch& now, uint64_
                         .other = at_.faults.thread(earlier.thread, earlier.rank),
                         .address = address,
                         .same_warp = same_warp,
-                        .cause = plain                           ? Cause::None
+                        .cause = plain                           ? cause
                                  : ordering.was_awaited(earlier) ? Cause::NotPassedOn
                                                                  : Cause::NotAwaited,
                         .turn = now.turn,
@@ -342,6 +344,44 @@ void SharedRaceListener::on_request(const RequestEvent& request) {
   if (blind != 0 && access.channel != Channel::Plain)
     at_.faults.gap(GapKind::RaceCheck, access.site, kBlindUse);
   blind_uses_[warp.rank].note(request.index, warp.index, active, blind != 0);
+  if (const LaneMask sure = blind & ~request.unsure_lanes.split; sure != 0 && certain == 0) {
+    now.thread = static_cast<uint16_t>(warp.index * kWarpSize + std::countr_zero(sure));
+    now.maybe = false;
+    judge_whole_array(request, now);
+  }
+}
+
+// As in a histogram that is not cleared yet, or a table that is not filled yet.
+void SharedRaceListener::judge_whole_array(const RequestEvent& request, const Touch& now) {
+  const MemoryAccess& access = request.access;
+  const int rank = request.warp.rank;
+  if (!at_.plan.placed_by_data[request.index] || access.object == kNone || request.ranks ||
+      access.channel != Channel::Plain || !program_.objects[access.object].bytes ||
+      !blind_uses_[rank].may_race(access.object, static_cast<size_t>(access.kind)) ||
+      !judged_whole_.emplace(request.index, request.warp.id).second) {
+    return;
+  }
+  const auto races_with = [&](const Touch& other) {
+    return other.time != 0 && other.warp() != now.warp() && !other.maybe &&
+           other.channel == Channel::Plain && !(other.loads && now.loads) &&
+           !(other.atomic && now.atomic) && !at_.ordering.is_before(other, now);
+  };
+  const MemoryObject& array = program_.objects[access.object];
+  const int64_t first = offset_of(array.address) / kChunkBytes;
+  const int64_t chunks = *array.bytes / kChunkBytes;
+  int64_t racing = 0;
+  std::pair<Touch, int64_t> example;
+  for (int64_t chunk = first + chunks; chunk-- > first;) {
+    const Cell& cell = shadow_.whole(int64_t{rank} * chunks_a_block_ + chunk).front();
+    const std::array touches{cell.write, cell.others[0], cell.others[1]};
+    const auto* other = std::ranges::find_if(touches, races_with);
+    if (other == touches.end()) continue;
+    ++racing;
+    example = {*other, chunk};
+  }
+  if (racing > 0 && 2 * racing >= chunks)
+    suspect(example.first, now, region_start(kSharedRegion) + example.second * kChunkBytes,
+            Cause::ChosenByData);
 }
 
 void SharedRaceListener::on_transfer(const TransferEvent& transfer) {

@@ -2,10 +2,12 @@
 //
 // A race needs overlapping known bytes, a write, and neither access ordered before the other.
 // Pairs of atomics and writes of one value are no race. Two accesses that each only perhaps happen,
-// one whose address is unknown, or a pair that something unmodelled may order, leave a gap.
+// one whose address is unknown, or a pair that something unmodelled may order, leave a gap. But an
+// access to wherever data points in an array is a race if half of that array would be one.
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "analyzers/warp/blind_uses.h"
 #include "analyzers/warp/shared_shadow.h"
@@ -47,7 +49,8 @@ class SharedRaceListener final : public Listener {
   void check(const Touch& earlier, const Touch& now, uint64_t address) {
     if (!at_.ordering.is_before(earlier, now)) suspect(earlier, now, address);
   }
-  void suspect(const Touch& earlier, const Touch& now, uint64_t address);
+  void suspect(const Touch& earlier, const Touch& now, uint64_t address, Cause cause = Cause::None);
+  void judge_whole_array(const RequestEvent& request, const Touch& now);
   void judge_suspects(int rank);
   void read(Cell& cell, const Touch& now, uint64_t address, bool write_is_before = false);
   void write(Cell& cell, const Touch& now, uint64_t address, std::optional<uint64_t> value);
@@ -68,7 +71,8 @@ class SharedRaceListener final : public Listener {
   // Whatever could unsettle a cell starts a new era, and so outdates every stamp.
   std::vector<uint64_t> settled_;
   uint64_t era_ = 1;
-  std::vector<BlindUses> blind_uses_;  // by rank
+  std::vector<BlindUses> blind_uses_;           // by rank
+  std::set<std::pair<int, int>> judged_whole_;  // the accesses and warps of this interval
   std::vector<bool> written_objects_;
   std::vector<bool> missed_objects_;  // some write to them was not seen; the last means any
   std::vector<Signal> signals_;

@@ -17,7 +17,7 @@
 #include "server/worker/needed_target.h"
 #include "server/worker/remembered.h"
 #include "server/worker/runnables.h"
-#include "server/worker/shape_search.h"
+#include "server/worker/search/shape_search.h"
 #include "server/worker/wire.h"
 
 namespace warpsight {
@@ -320,6 +320,9 @@ class UnitAnalysis {
 
     std::vector<Gap> gaps = program_gaps(kernel.program);
     std::ranges::move(launch_gaps(kernel, findings), std::back_inserter(gaps));
+    std::erase_if(gaps, [&](const Gap& gap) {
+      return gap.kind == GapKind::UnreachedCode && found.sound_accesses.contains(gap.range);
+    });
     if (not_run) gaps.push_back(*not_run);
     launch.unchecked = describe_open_races(gaps);
     for (const int field : site.varied_fields) {

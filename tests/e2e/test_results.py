@@ -71,6 +71,18 @@ int main() {
 """
 
 
+SOFTMAX = SUM.replace("""\
+  float sum = 0;
+  for (int i = 0; i < columns; ++i) sum += in[row * columns + i];
+  out[row] = sum;
+""", """\
+  float most = -INFINITY, sum = 0;
+  for (int i = 0; i < columns; ++i) most = fmaxf(most, in[row * columns + i]);
+  for (int i = 0; i < columns; ++i) sum += expf(in[row * columns + i] - most);
+  out[row] = most + logf(sum);
+""")
+
+
 class Compare(ProjectTest):
     def compare(self, before, after, *flags):
         process = self.start("compare", self.write("before.cu", before), self.write("after.cu", after), "--format", "json",
@@ -87,6 +99,20 @@ class Compare(ProjectTest):
     def assert_unknown(self, results, cause):
         self.assertEqual(results["state"], "unknown")
         self.assertIn(cause, f"{results['reason']}; {results['remedy']}")
+
+    def test_values_far_from_the_usual_show_a_lost_maximum(self):
+        self.assertEqual(self.compare(SOFTMAX, SOFTMAX.replace("-INFINITY", "-1e30f").replace("expf", "__expf"))["state"], "same")
+        largest = SOFTMAX.replace("most + logf(sum)", "most")
+        for before, old, new, values in ((SOFTMAX, "fmaxf(most, in[row * columns + i])", "0", "very large"),
+                                         (SOFTMAX, "-INFINITY", "0", "very negative"), (largest, "-INFINITY", "0", "negative")):
+            before = before.replace("i < columns", "i < max(columns, 32)")  # a short row may be all negative by chance
+            witness = self.compare(before, before.replace(old, new))["witness"]
+            self.assertTrue(witness["message"].endswith(f"with {values} values"), witness["message"])
+
+    def test_one_long_size_shows_a_cap(self):
+        for old, new, size in (("i < columns", "i < min(columns, 4096)", "columns"), ("<<<(rows + 127) / 128", "<<<min((rows + 127) / 128, 64)", "rows")):
+            witness = self.compare(SUM, SUM.replace(old, new))["witness"]
+            self.assertGreater(witness["sizes"][size], 4096)
 
     def test_a_reordered_sum_is_the_same_and_parameters_pair_by_name(self):
         results = self.compare(SUM, SUM_BY_WARPS)

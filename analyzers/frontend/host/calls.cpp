@@ -255,7 +255,7 @@ void Machine::call_unseen(const clang::FunctionDecl* callee, const Expr* call, T
   if (callee && run_.graph.is_external(callee)) note_external(callee, call, arguments);
   const bool users = !callee || parse_.is_users(callee->getLocation());
   const auto* method = dyn_cast_if_present<clang::CXXMethodDecl>(callee);
-  if (users) contents_.note_written(0);
+  if (users || TensorModel::may_write_tensor(*callee)) contents_.note_written(0);
   // What a pointer leads to may change, unless we know nothing of it anyway.
   const auto disturb = [&](Term pointer, QualType pointee) {
     const HostObject* object = values_.object_of(pointer);

@@ -168,7 +168,10 @@ void DeviceContents::note_launched(const LaunchSite& site) {
 }
 
 void DeviceContents::describe_contents(uint64_t address, Buffer& buffer) {
-  if (buffer.residence != Residence::Device && buffer.residence != Residence::Managed) return;
+  if (buffer.residence != Residence::Device && buffer.residence != Residence::Managed &&
+      !memory_.object_at(address)->is_tensor) {
+    return;
+  }
   const Term fresh = memory_.load(fresh_flag(address), 1);
   buffer.fresh = fresh != 0 && memory_.decide(fresh) == true && parse_.errors.empty();
   for (auto slot = memory_.slots().lower_bound(region_start(region_of(address)));

@@ -88,8 +88,8 @@ class Machine final : HostPart, HostExpressions {
   const CallModel model_{run_, values_, *this};
   LooseSizes loose_sizes_{model_};
   CommandLineModel command_line_{model_};
-  TensorModel tensors_{model_};
   DeviceContents contents_{model_};
+  TensorModel tensors_{model_, contents_};
   MemoryCalls memory_calls_{model_, contents_};
   LaunchFinder launches_{model_, contents_, memory_calls_, tensors_};
   LibraryCalls library_{model_, command_line_, memory_calls_, launches_};

@@ -124,25 +124,42 @@ TensorModel::Tensor TensorModel::shape_of(Tensor& tensor) {
   return {.rank = tensor.rank, .sizes = tensor.sizes, .count = count, .contiguous = number(1, 1)};
 }
 
-bool TensorModel::make_tensor(const Expr* shape, Term result) {
+bool TensorModel::may_write_tensor(const clang::FunctionDecl& function) {
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(&function);
+  const QualType given = function.getReturnType();
+  if (method && is_class(method->getFunctionObjectParameterType(), "Tensor") &&
+      (given->isVoidType() || given->isPointerType() ||
+       llvm::StringRef(given.getCanonicalType().getAsString()).contains("Tensor")) &&
+      !is_class(given, "TensorOptions")) {
+    return true;
+  }
+  return llvm::any_of(function.parameters(), [](const clang::ParmVarDecl* parameter) {
+    return is_class(parameter->getType().getNonReferenceType(), "__anything");
+  });
+}
+
+void TensorModel::give_data(Tensor& tensor, const Expr* at) {
+  tensor.data = values_.allocate(at, Residence::Unknown, 0);
+  values_.object_of(tensor.data)->is_tensor = true;
+}
+
+std::optional<TensorModel::Tensor> TensorModel::make_tensor(const Expr* shape) {
   const std::vector<const Expr*> parts = parts_of(shape);
   if (parts.size() == 1 &&
       (is_class(parts[0]->getType(), "Tensor") || is_class(parts[0]->getType(), "ArrayRef"))) {
     Tensor* model = tensor_at(code_.lvalue(parts[0]), parts[0]);
-    if (model) put_tensor(shape_of(*model), result);
-    return true;
+    return model ? shape_of(*model) : Tensor{};
   }
   if (parts.empty() ||
       !llvm::all_of(parts, [](const Expr* part) { return part->getType()->isIntegerType(); }))
-    return false;
+    return std::nullopt;
   Tensor made{.rank = std::ssize(parts), .contiguous = number(1, 1)};
   for (const Expr* part : parts) {
     const Term size = values_.convert(part->isGLValue() ? code_.read(part) : code_.rvalue(part),
                                       part->getType(), context_.LongTy);
     made.sizes.emplace(std::ssize(made.sizes), size);
   }
-  put_tensor(std::move(made), result);
-  return true;
+  return made;
 }
 
 std::optional<Term> TensorModel::tensor_method(const clang::CXXMemberCallExpr* call, Term result) {
@@ -182,6 +199,9 @@ std::optional<Term> TensorModel::tensor_method(const clang::CXXMemberCallExpr* c
   const auto lazily = [&](Term& symbol, const char* part, int bits) {
     return symbol != 0 ? symbol : symbol = tensor_symbol(*tensor, part, bits);
   };
+  // These write its data, or may give another handle to it.
+  if (tensor->data != 0 && (method == Same || method == Copy || method == Resize))
+    contents_.note_written(tensor->data);
   switch (method) {
     case Size:
     case Stride: {
@@ -199,11 +219,8 @@ std::optional<Term> TensorModel::tensor_method(const clang::CXXMemberCallExpr* c
       return call->getArg(0)->isDefaultArgument() ? lazily(tensor->contiguous, "is_contiguous()", 1)
                                                   : values_.fresh(call);
     case Data:
-      if (tensor->data == 0) {
-        tensor->data = values_.allocate(call, Residence::Unknown, 0);
-        values_.object_of(tensor->data)->is_tensor = true;
-        values_.object_of(tensor->data)->buffer.name = tensor->name;
-      }
+      if (tensor->data == 0) give_data(*tensor, call);
+      values_.object_of(tensor->data)->buffer.name = tensor->name;
       tensor->element_bytes =
           std::max(tensor->element_bytes, size_of(context_, call->getType()->getPointeeType()));
       return tensor->data;
@@ -259,7 +276,14 @@ std::optional<Term> TensorModel::tensor_call(const clang::CallExpr* call, Term r
   if (!makes && !member) return std::nullopt;
   if (result == 0 && call->getType()->isRecordType()) result = values_.temporary(call->getType());
   if (!makes) return tensor_method(member, result);
-  return make_tensor(call->getArg(0), result) ? std::optional(result) : std::nullopt;
+  std::optional<Tensor> made = make_tensor(call->getArg(0));
+  if (!made) return std::nullopt;
+  if (name_of(callee).contains("empty")) {
+    give_data(*made, call);
+    contents_.note_fresh(made->data);
+  }
+  put_tensor(std::move(*made), result);
+  return result;
 }
 
 // Ties each count to its sizes, merges the sizes that the host has checked to be equal, and gives

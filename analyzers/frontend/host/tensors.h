@@ -4,17 +4,20 @@
 // under that. Whatever is not modelled here falls to the stub's declaration, and so is unknown.
 #pragma once
 
-#include "analyzers/frontend/host/call_model.h"
+#include "analyzers/frontend/host/contents.h"
 
 namespace warpsight {
 
 class TensorModel : CallModel {
  public:
-  explicit TensorModel(const CallModel& base) : CallModel(base) {}
+  TensorModel(const CallModel& base, DeviceContents& contents)
+      : CallModel(base), contents_(contents) {}
 
   void start_entry() { known_.clear(); }
   std::optional<Term> tensor_call(const clang::CallExpr* call, Term result);
   void settle_sizes(LaunchSite& site);
+  // Whether a function that is not followed may write a tensor, or give another way to write one.
+  static bool may_write_tensor(const clang::FunctionDecl& function);
 
  private:
   struct Tensor {
@@ -33,7 +36,8 @@ class TensorModel : CallModel {
 
   std::optional<Term> tensor_method(const clang::CXXMemberCallExpr* call, Term result);
   std::optional<Term> size_list_call(const clang::CallExpr* call);
-  bool make_tensor(const Expr* shape, Term result);
+  std::optional<Tensor> make_tensor(const Expr* shape);
+  void give_data(Tensor& tensor, const Expr* at);
   void put_tensor(Tensor tensor, Term result);
   Tensor* tensor_at(Term address, const Expr* spelling);
   Tensor shape_of(Tensor& tensor);
@@ -44,6 +48,7 @@ class TensorModel : CallModel {
   Term count_of(Tensor& tensor);
   Term extent_of(Tensor& tensor);
 
+  DeviceContents& contents_;
   std::map<Term, Tensor> known_;  // by the pointer that a tensor's handles share
 };
 

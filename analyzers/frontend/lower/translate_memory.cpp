@@ -330,6 +330,9 @@ Regs Translator::atomic(const llvm::Instruction& at, const llvm::Value* pointer,
     order = llvm::AtomicOrdering::Monotonic;
   if (const auto* read = dyn_cast<llvm::LoadInst>(&at)) order = read->getOrdering();
   if (const auto* write = dyn_cast<llvm::StoreInst>(&at)) order = write->getOrdering();
+  // What is added may itself come from memory that nothing has written.
+  const Reg operand =
+      update && !out_.computes() && pieces(type).size() == 1 ? reg(update->getValOperand()) : 0;
   request({.kind = AccessKind::Atomic,
            .bytes = bytes,
            .alignment = bytes,
@@ -337,7 +340,7 @@ Regs Translator::atomic(const llvm::Instruction& at, const llvm::Value* pointer,
            .ordered = llvm::isStrongerThanMonotonic(order),
            .overwrites = isa<llvm::StoreInst>(at) ||
                          (update && update->getOperation() == llvm::AtomicRMWInst::Xchg)},
-          pointer, reg(pointer));
+          pointer, reg(pointer), operand);
   if (out_.computes()) return real_atomic(at, pointer);
   clobber(pointer, bytes);
   Regs values;

@@ -5,6 +5,8 @@
 // to each other in a way that we have not seen. Each size is then tried alone, to name the cause.
 #pragma once
 
+#include <set>
+
 #include "analyzers/rules/kernel_facts.h"
 #include "server/worker/remembered.h"
 
@@ -14,6 +16,7 @@ struct SearchResult {
   std::vector<Finding> findings;
   std::vector<std::string> preconditions;
   std::vector<Gap> gaps;
+  std::set<SourceRange> sound_accesses;  // those that some try ran, and that none found fault with
 };
 
 // `kernel` has been run under its stand-ins, and `name` is how --launch names it.
