@@ -8,6 +8,9 @@ namespace {
 
 constexpr int64_t kAlwaysInRegisters = 16;  // bytes: a few selects cost less than memory
 
+// nvcc 13.0 turns a lone read of up to so many elements into selects, and of no more.
+constexpr int64_t kMostSelected = 64;
+
 // Rarer accesses than this share of the kernel's work would not show in its time.
 constexpr double kNotableShare = 0.01;
 constexpr size_t kMostRelated = 6;  // places listed, since unrolling by hand makes dozens
@@ -24,8 +27,9 @@ bool is_lone_read(const KernelProgram& program, size_t index) {
 
 }  // namespace
 
-// ptxas removes most stack arrays that are indexed once, so only one that is indexed at run time
-// within a loop is sure to stay, unless the compiler itself says that there is a stack frame.
+// ptxas removes most stack arrays that are indexed once, so only one that is long or is indexed at
+// run time within a loop is sure to stay, unless the compiler itself says that there is a stack
+// frame.
 void check_local_memory(const KernelFacts& kernel, Findings& findings) {
   const KernelProgram& program = kernel.program;
   const std::optional<int64_t> stack = kernel.compiled.stack_bytes;
@@ -36,6 +40,8 @@ void check_local_memory(const KernelFacts& kernel, Findings& findings) {
     const MemoryObject& array = program.objects[object];
     if (array.space != MemorySpace::Local || array.declaration.line == 0) continue;
     if (!stack && array.bytes <= kAlwaysInRegisters) continue;
+    const bool stays =
+        stack || (!array.extents.empty() && array.bytes > kMostSelected * array.element_bytes);
     double requests = 0;
     std::vector<size_t> culprits;
     for (size_t i = 0; i < program.accesses.size(); ++i) {
@@ -44,10 +50,10 @@ void check_local_memory(const KernelFacts& kernel, Findings& findings) {
         continue;
       requests += run.accesses[i].counts.requests;
       const bool in_loop = program.blocks[access.block].loop != kNone;
-      if (access.dynamic_index && (in_loop || stack) && !program.sites[access.site].in_library)
+      if (access.dynamic_index && (in_loop || stays) && !program.sites[access.site].in_library)
         culprits.push_back(i);
     }
-    if (culprits.empty() || (!stack && culprits.size() == 1 && is_lone_read(program, culprits[0])))
+    if (culprits.empty() || (!stays && culprits.size() == 1 && is_lone_read(program, culprits[0])))
       continue;
     const size_t busiest =
         std::ranges::max(culprits, {}, [&](size_t i) { return run.accesses[i].counts.requests; });

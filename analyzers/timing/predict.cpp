@@ -16,6 +16,11 @@ constexpr double kPortBytes = 64;  // a cycle, between a multiprocessor and L2
 constexpr double kCopyThreads = 256;  // a block
 constexpr double kCopyCycles = 80;    // to work out an index and test it
 
+// Every launch reads its parameters and its code from DRAM. Nsight Compute counts about this much
+// for a kernel that does nothing.
+constexpr double kLaunchBytes = 2800;
+constexpr double kInstructionBytes = 16;
+
 constexpr double kSteadyWaves = 16;  // by which a launch of unknown size is scored
 
 constexpr size_t kMostLines = 32;
@@ -114,7 +119,8 @@ class Model {
     made.spill_bytes = int64_t{4} * at_.spilled_words;
     made.input_bytes = whole(traffic_.input_bytes);
     made.output_bytes = whole(traffic_.output_bytes);
-    made.dram_bytes = whole(demand_[Bottleneck::Dram] * dram_bytes_per_ns());
+    made.dram_bytes =
+        whole(demand_[Bottleneck::Dram] * dram_bytes_per_ns() + kLaunchBytes + code_bytes());
     made.shared_load_wavefronts = whole(shared_load_wavefronts_);
     const Times alone = limits();
     for (size_t limit = 0; limit < kLimits; ++limit) {
@@ -138,6 +144,16 @@ class Model {
   double dram_bytes_per_ns() const {
     return product_.bytes_per_ns *
            (product_.stacked_memory ? fitted_.hbm_share : fitted_.gddr_share);
+  }
+
+  double code_bytes() const {
+    double instructions = 0;
+    for (int block = 0; block < std::ssize(program_.blocks); ++block) {
+      const int loop = program_.blocks[block].loop;
+      for (const Issued& issued : at_.schedule.blocks[block])
+        instructions += issued.total() * (loop == kNone ? 1 : at_.schedule.copies[loop]);
+    }
+    return kInstructionBytes * (instructions + static_cast<double>(program_.accesses.size()));
   }
 
   void issue(int site, double count) {
