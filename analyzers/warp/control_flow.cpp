@@ -114,6 +114,10 @@ void Interpreter::branch(Warp& warp) {
   const bool chosen = on_data && block.guards_counted && (warp.active & ~condition.known) == 0;
   const LaneMask unsure = chosen ? 0 : warp.active & condition.unsure();
   if (chosen) take_one_way(warp, source.branch_site);
+  if (unsure != 0 && block.guards_bare_barrier) {
+    at_.faults.gap(GapKind::RaceCheck, source.branch_site,
+                   "unknown data decides whether a barrier is skipped, and it was taken not to be");
+  }
   const LaneMask holds = condition.nonzero();
   if (parts_.unwritten) {
     parts_.unwritten->use(condition, warp.active & ~warp.unsure_lanes.maybe, source.branch_site,

@@ -13,6 +13,9 @@ constexpr int64_t kBisectSteps = 400'000;
 constexpr int64_t kMostBlocks = 256;
 constexpr int64_t kNeighbourSteps = 10'000;  // a block that takes no more has its neighbours run
 
+constexpr double kSureOverlap = 2;  // the span comes from a sample, and may be too short
+constexpr int kScatteredBlocks = 96;
+
 struct OutOfSteps {};
 
 // Chooses thread blocks to run, and scales their tallies up to the grid.
@@ -113,7 +116,9 @@ class GridSampler {
       return true;
     };
     account_for_unreached(plan_, runner_, taken_, run_block, facts_);
-    if (is_cheap_) run_neighbours();
+    if (!is_cheap_) return;
+    run_neighbours();
+    if (!taken_.every_block && stores_overlap(total)) run_scattered();
   }
 
   const BlockRunner& runner() const { return runner_; }
@@ -145,6 +150,35 @@ class GridSampler {
       if (block[axis] < (launch.grid_known || axis == 0 ? launch.grid : grid_)[axis] &&
           runner_.would_watch(block))
         std::ignore = runner_.run(block, step_limit_, unused);
+    }
+  }
+
+  // Whether some store writes more bytes in all than the span of its addresses holds.
+  bool stores_overlap(const BlockWork& total) const {
+    for (size_t i = 0; i < program_.accesses.size(); ++i) {
+      const AccessFacts& store = facts_.accesses[i];
+      const AccessCounts& counts = total.accesses[i];
+      if (program_.accesses[i].kind == AccessKind::Store && store.space == MemorySpace::Global &&
+          store.highest != 0 && (store.taint & (kBlockIdx | kData)) == kBlockIdx &&
+          std::min(counts.lanes * program_.accesses[i].bytes, counts.fresh_bytes) >
+              kSureOverlap * static_cast<double>(store.highest - store.lowest)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  // Two of these are likely to meet, as two people in a room share a birthday.
+  void run_scattered() {
+    const auto found = [&] {
+      return std::ranges::count(facts_.faults, FaultKind::GlobalRace, &Fault::kind) > 0;
+    };
+    BlockWork unused(program_);
+    for (int i = 0; i < kScatteredBlocks && !found(); ++i) {
+      Dim3 block{};
+      for (int axis = 0; axis < 3; ++axis)
+        block[axis] = static_cast<int64_t>(scramble(3 * i + axis + 1) % grid_[axis]);
+      if (runner_.would_watch(block) && !runner_.run(block, step_limit_, unused)) return;
     }
   }
 

@@ -19,7 +19,10 @@ struct PlannedBlock {
   bool reaches_barrier = false;
   bool reaches_warp_sync = false;
   bool guards_counted = false;  // its branch decides how often something runs that others count
-  bool ordered_test = false;    // its condition only asks which of two integers is larger
+  // By whether the condition holds: that way goes straight past a barrier, on to more work.
+  std::array<bool, 2> skips_barrier{};
+  bool guards_bare_barrier = false;  // what it skips holds no access to shared memory
+  bool ordered_test = false;         // its condition only asks which of two integers is larger
   // By whether the condition holds: if it goes that way anywhere in the grid and its loops, it does
   // so at one of their ends.
   std::array<bool, 2> shows_at_ends{};

@@ -115,7 +115,8 @@ class RangeRunner {
     for (const auto& [reg, value] : plan.constants) values_[reg] = Range::only(value);
   }
 
-  std::vector<bool> run(const Ways& closed) && {
+  Reach run(const Ways& closed) && {
+    Ways ways(plan_.blocks.size());
     reached_[0] = true;
     for (size_t index = 0; index < plan_.blocks.size(); ++index) {
       const PlannedBlock& block = plan_.blocks[index];
@@ -130,10 +131,12 @@ class RangeRunner {
       const Range condition = block.not_taken.target == kNone
                                   ? Range::only(1)
                                   : values_[block.condition].as_unsigned(64);
-      if (condition.high != 0 && !closed[index][1]) follow(index, block.taken);
-      if (condition.low == 0 && !closed[index][0]) follow(index, block.not_taken);
+      ways[index] = {condition.low == 0 && !closed[index][0],
+                     condition.high != 0 && !closed[index][1]};
+      if (ways[index][1]) follow(index, block.taken);
+      if (ways[index][0]) follow(index, block.not_taken);
     }
-    return std::move(reached_);
+    return {std::move(reached_), std::move(ways)};
   }
 
  private:
@@ -186,8 +189,8 @@ class RangeRunner {
 
 }  // namespace
 
-std::vector<bool> may_reach(const KernelPlan& plan, const ConcreteLaunch& launch,
-                            const Memory& memory, const Ways& closed, const Box& box) {
+Reach may_reach(const KernelPlan& plan, const ConcreteLaunch& launch, const Memory& memory,
+                const Ways& closed, const Box& box) {
   return RangeRunner(plan, launch, memory, box).run(closed);
 }
 

@@ -14,9 +14,14 @@ struct Box {
 // By block of the program, and then by whether its condition holds.
 using Ways = std::vector<std::array<bool, 2>>;
 
-// For each block of the program, whether some thread in `box` may run it without going one of the
-// `closed` ways. It errs only towards true.
-std::vector<bool> may_reach(const KernelPlan& plan, const ConcreteLaunch& launch,
-                            const Memory& memory, const Ways& closed, const Box& box);
+struct Reach {
+  std::vector<bool> blocks;  // of the program
+  Ways ways;
+};
+
+// Where some thread in `box` may go without going one of the `closed` ways. It errs only towards
+// true.
+Reach may_reach(const KernelPlan& plan, const ConcreteLaunch& launch, const Memory& memory,
+                const Ways& closed, const Box& box);
 
 }  // namespace warpsight

@@ -62,6 +62,40 @@ void note_in_loop(const Instruction& step, const KernelProgram& program, Planned
   loop.writes_global |= may_be(MemorySpace::Global, access);
 }
 
+void find_guards_of_barriers(KernelPlan& plan) {
+  const KernelProgram& program = *plan.program;
+  // By block: how many barriers precede it, and how many accesses to shared memory.
+  std::vector<std::pair<int, int>> before(1);
+  for (const PlannedBlock& block : plan.blocks) {
+    auto [barriers, accesses] = before.back();
+    for (const Instruction& step : block.code) {
+      barriers += step.op == Op::Barrier;
+      accesses += step.op == Op::Access && may_be(MemorySpace::Shared, program.accesses[step.imm]);
+    }
+    before.emplace_back(barriers, accesses);
+  }
+  for (int index = 0; index < std::ssize(plan.blocks); ++index) {
+    PlannedBlock& block = plan.blocks[index];
+    const int join = program.blocks[index].join;
+    if (block.not_taken.target == kNone || block.leaves_loop || join <= index ||
+        plan.blocks[join].only_exits || before[join].first == before[index + 1].first) {
+      continue;
+    }
+    // A loop that does not run at all takes the accesses that its barriers order with it.
+    const auto starts_within = [&](const Loop& loop) {
+      return index < loop.header && loop.header < join;
+    };
+    if (std::ranges::any_of(program.loops, starts_within)) continue;
+    for (const bool holds : {false, true}) {
+      const int target = (holds ? block.taken : block.not_taken).target;
+      block.skips_barrier[holds] =
+          target > index && target <= join && before[target].first == before[join].first;
+    }
+    block.guards_bare_barrier = block.skips_barrier[0] != block.skips_barrier[1] &&
+                                before[join].second == before[index + 1].second;
+  }
+}
+
 void find_guards_of_counted(KernelPlan& plan) {
   const KernelProgram& program = *plan.program;
   std::vector<int> before{0};  // by block: how many counted steps precede it
@@ -93,6 +127,7 @@ void find_traits(KernelPlan& plan) {
     }
   }
   if (plan.has_counted) find_guards_of_counted(plan);
+  if (plan.has_barrier && plan.uses_shared) find_guards_of_barriers(plan);
 }
 
 }  // namespace warpsight

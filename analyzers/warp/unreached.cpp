@@ -9,6 +9,12 @@ constexpr int kMostExtraBlocks = 12;
 constexpr int64_t kMostRangeSteps = 1'000'000;
 constexpr int kShareSamples = 256;
 
+// A block of the program, or one of the two ways from it.
+struct Place {
+  size_t block = 0;
+  std::optional<bool> way;
+};
+
 class Search {
  public:
   Search(const KernelPlan& plan, const BlockRunner& runner, const Sample& sample,
@@ -20,7 +26,7 @@ class Search {
   // Halves the grid until one block is left that may reach something new.
   void run(const RunBlock& run_block) {
     review();
-    if (std::ranges::count(wanted_, true) == 0) return;
+    if (wanted_.empty()) return;
     std::vector<Box> boxes{{{}, {sample_.grid[0] - 1, sample_.grid[1] - 1, sample_.grid[2] - 1}}};
     for (int runs = 0; !boxes.empty() && !sample_.every_block;) {
       if (steps_ > kMostRangeSteps || runs == kMostExtraBlocks) break;
@@ -62,11 +68,11 @@ class Search {
   // Closes the ways that were never gone and that the sample speaks for.
   void review() {
     closed_.assign(plan_.blocks.size(), {});
-    wanted_.assign(plan_.blocks.size(), false);
+    wanted_.clear();
     open_within_block_ = false;
     for (size_t index = 0; index < plan_.blocks.size(); ++index) {
       const Visits& visits = visits_[index];
-      wanted_[index] = !visits.ran && first_effect(index) != nullptr;
+      if (!visits.ran && first_effect(index)) wanted_.push_back({index});
       if (!visits.ran || plan_.blocks[index].not_taken.target == kNone) continue;
       const bool in_loop = plan_.program->blocks[index].loop != kNone;
       const bool by_block = (visits.taint & kBlockIdx) != 0 && !sample_.every_block;
@@ -78,19 +84,23 @@ class Search {
                              (sample_.every_corner || in_loop) && !by_warp;
         closed_[index][holds] = at_ends || (!by_block && !by_turn && !by_warp);
         open_within_block_ |= !closed_[index][holds] && (by_turn || by_warp);
+        if (!closed_[index][holds] && plan_.blocks[index].skips_barrier[holds])
+          wanted_.push_back({index, holds});
       }
     }
   }
 
-  std::vector<bool> reach_of(const Box& box) {
+  std::vector<Place> reach_of(const Box& box) {
     steps_ += size_;
-    std::vector<bool> reached = may_reach(plan_, facts_.launch, runner_.memory(), closed_, box);
-    for (size_t index = 0; index < reached.size(); ++index)
-      reached[index] = reached[index] && wanted_[index];
+    const Reach reach = may_reach(plan_, facts_.launch, runner_.memory(), closed_, box);
+    std::vector<Place> reached;
+    std::ranges::copy_if(wanted_, std::back_inserter(reached), [&](const Place& place) {
+      return place.way ? reach.ways[place.block][*place.way] : reach.blocks[place.block];
+    });
     return reached;
   }
 
-  bool is_promising(const Box& box) { return std::ranges::count(reach_of(box), true) > 0; }
+  bool is_promising(const Box& box) { return !reach_of(box).empty(); }
 
   double promising_share() {
     int count = 0;
@@ -106,11 +116,15 @@ class Search {
   }
 
   void report(const Box& box) {
-    const std::vector<bool> reached = reach_of(box);
-    for (size_t index = 0; index < reached.size(); ++index) {
-      if (!reached[index]) continue;
-      FaultLog(facts_).gap(GapKind::UnreachedCode, first_effect(index)->site,
-                           "no block or iteration of the sample ran it");
+    for (const Place& place : reach_of(box)) {
+      if (place.way) {
+        FaultLog(facts_).gap(
+            GapKind::UnreachedCode, plan_.program->blocks[place.block].branch_site,
+            "no block or iteration of the sample took the way that skips a barrier");
+      } else {
+        FaultLog(facts_).gap(GapKind::UnreachedCode, first_effect(place.block)->site,
+                             "no block or iteration of the sample ran it");
+      }
     }
   }
 
@@ -120,7 +134,7 @@ class Search {
   const Sample& sample_;
   LaunchFacts& facts_;
   Ways closed_;
-  std::vector<bool> wanted_;  // blocks with an effect that have not run
+  std::vector<Place> wanted_;  // that matter, and that the sample has not been to
   bool open_within_block_ = false;
   std::vector<Box> tried_;
   int64_t size_ = 0;

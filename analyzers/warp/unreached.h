@@ -1,5 +1,6 @@
-// Accounts for the accesses and barriers that a sample of a launch never ran. Each is shown to be
-// out of the launch's reach, or a thread block that reaches it is found and run, or it is a gap.
+// Accounts for the accesses and barriers that a sample of a launch never ran, and for the ways
+// round a barrier that it never went. Each is shown to be out of the launch's reach, or a thread
+// block that reaches it is found and run, or it is a gap.
 #pragma once
 
 #include <functional>
