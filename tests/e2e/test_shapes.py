@@ -47,6 +47,18 @@ class Shapes(ProjectTest):
         self.assertEqual([(f["rule"], f["severity"]) for f in self.faults("--launch", found["witness"])], [("out-of-bounds", "error")])
         self.output("check", "--launch", found["witness"].replace("rows", "rowz"), status=2)
 
+    def test_a_wrapper_that_is_only_registered_is_followed(self):
+        source = (TORCH + "__global__ void k(float* out, int n) { " + UNGUARDED + " }\n"
+                  "template <class Kernel, class... Arguments>\nvoid start(Kernel kernel, int n, Arguments... arguments) {\n"
+                  "  kernel<<<" + ROUNDED_UP + ", 0, at::cuda::getCurrentCUDAStream()>>>(arguments..., n);\n}\n"
+                  "void run(torch::Tensor t) {\n  const c10::cuda::CUDAGuard guard(t.device());\n  TORCH_CHECK(%s);\n"
+                  "  start(k, t.numel(), t.expect_contiguous()->data_ptr<float>());\n}\n")
+        for registration in ('PYBIND11_MODULE(ours, m) { m.def("run", &run); }\n',
+                             'TORCH_LIBRARY_IMPL(ours, CUDA, m) { m.impl("run", torch::dispatch(c10::DispatchKey::CUDA, TORCH_FN(run))); }\n'):
+            for checks, expected in (("true", ["out-of-bounds"]), ("t.numel() % 128 == 0", [])):
+                self.write("a.cu", source % checks + registration)
+                self.assertEqual([f["rule"] for f in self.faults()], expected, registration)
+
     def test_a_rounded_grid_makes_it_a_warning(self):
         self.write("a.cu", extension(UNGUARDED, ROUNDED_UP))
         self.assertEqual([f["severity"] for f in self.faults()], ["warning"])

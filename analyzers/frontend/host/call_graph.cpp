@@ -108,6 +108,7 @@ void CallGraph::scan(const clang::Stmt* statement, Summary& summary, bool only_r
     return;
   } else if (const auto* call = dyn_cast<clang::CallExpr>(statement)) {
     const clang::FunctionDecl* callee = call->getDirectCallee();
+    if (callee) called_.insert(callee->getCanonicalDecl());
     const bool launch = is_launch(call);
     const bool external = callee && is_external(callee);
     if (wanted_.empty() ? launch || is_runtime_event(name_of(callee)) ||
@@ -167,6 +168,13 @@ std::vector<const clang::FunctionDecl*> CallGraph::kernels_reached(const Summary
     }
   }
   return kernels;
+}
+
+bool CallGraph::is_only_named(const clang::FunctionDecl* function) const {
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
+  const bool has_name =
+      !method || (!isa<clang::CXXConstructorDecl>(method) && !method->getParent()->isLambda());
+  return has_name && !called_.contains(function->getCanonicalDecl());
 }
 
 bool CallGraph::has_events(const Summary& summary) { return reaches(summary, false); }

@@ -27,6 +27,9 @@ class CallGraph {
   const Summary& summary(const clang::FunctionDecl* definition);
   const Summary& summary(const clang::Stmt* statement);
 
+  // Whether no code calls it directly, though some may take its address, as a binding for Python
+  // does.
+  bool is_only_named(const clang::FunctionDecl* function) const;
   bool has_events(const Summary& summary);
   bool can_launch(const Summary& summary);
   std::vector<const clang::FunctionDecl*> kernels_reached(const Summary& summary);
@@ -47,6 +50,7 @@ class CallGraph {
   std::unordered_map<const void*, Summary> summaries_;
   std::map<std::pair<const Summary*, bool>, bool> reaches_;
   llvm::DenseSet<const clang::VarDecl*> assigned_;
+  llvm::DenseSet<const clang::FunctionDecl*> called_;
 };
 
 bool runs_on_host(const clang::FunctionDecl* function);

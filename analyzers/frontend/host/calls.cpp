@@ -73,7 +73,9 @@ void Machine::run_entries() {
     const bool open = llvm::any_of(summary.events, [&](const clang::CallExpr* event) {
       return !run_.reached.contains(event);
     });
-    if (open || (callers == 0 && !called.contains(function))) run_one(function, nullptr);
+    const bool is_root = !called.contains(function) ||
+                         (run_.graph.is_only_named(function) && !run_.entered.contains(function));
+    if (open || (callers == 0 && is_root)) run_one(function, nullptr);
   }
   launches_.finish();
 }
@@ -181,6 +183,7 @@ void Machine::run_body(const clang::FunctionDecl* definition, HostFrame& frame,
     }
     if (self) frame.self = captured(self, self->getType()->isPointerType(), "this");
   }
+  run_.entered.insert(definition);
   Join returns = memory_.open();
   frame.returns = &returns;
   run_.frames.push_back(&frame);

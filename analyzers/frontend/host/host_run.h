@@ -34,6 +34,7 @@ struct HostRun {
   HostMemory memory{terms};
   HostResults results;
   llvm::DenseSet<const clang::CallExpr*> reached;
+  llvm::DenseSet<const clang::FunctionDecl*> entered;
   std::unordered_map<const clang::Expr*, std::string>
       spellings;            // loops ask for them again and again
   int64_t discoveries = 0;  // new launches and operations so far

@@ -56,6 +56,21 @@ struct ArrayRef {
 };
 using IntArrayRef = ArrayRef<int64_t>;
 using IntList = IntArrayRef;
+// A symbolic size is a plain one by the time that a kernel is launched.
+struct SymInt {
+  constexpr SymInt(int64_t value = 0) : value_(value) {}
+  constexpr int64_t guard_int(const char*, int64_t) const { return value_; }
+  constexpr int64_t expect_int() const { return value_; }
+  int64_t value_;
+};
+using SymIntArrayRef = ArrayRef<SymInt>;
+
+template <class _Tp>
+struct MaybeOwned {
+  constexpr const _Tp& operator*() const { return held_; }
+  constexpr const _Tp* operator->() const { return &held_; }
+  _Tp held_;
+};
 std::ostream& operator<<(std::ostream&, IntArrayRef), &operator<<(std::ostream&, ScalarType);
 
 enum class DeviceType : int8_t { CPU, CUDA };
@@ -63,13 +78,15 @@ enum class Layout : int8_t { Strided, Sparse };
 enum class MemoryFormat : int8_t { Contiguous, Preserve, ChannelsLast, ChannelsLast3d };
 constexpr DeviceType kCPU = DeviceType::CPU, kCUDA = DeviceType::CUDA;
 constexpr Layout kStrided = Layout::Strided;
+enum class DispatchKey : uint16_t { CPU, CUDA, Meta, Autograd, AutogradCPU, AutogradCUDA };
+std::string DeviceTypeName(DeviceType, bool = false);
 
 struct Device {
   Device(DeviceType, DeviceIndex = -1);
   Device(const std::string&);
   DeviceType type() const;
   DeviceIndex index() const;
-  bool is_cuda() const,
+  bool is_cuda() const, has_index() const, is_meta() const,
       is_cpu() const, operator==(const Device&) const, operator!=(const Device&) const;
 };
 
@@ -127,14 +144,16 @@ namespace at {
   }
 
 // Operations that are both methods and functions.
-#define __WS_TENSOR_OPERATIONS(each)                                                            \
-  each(abs) each(add) each(addmm) each(all) each(any) each(argmax) each(argsort) each(bmm)      \
-      each(clamp) each(clone) each(cumsum) each(div) each(exp) each(flatten) each(flip)         \
-          each(gather) each(index_select) each(log) each(masked_select) each(matmul) each(mean) \
-              each(mm) each(mul) each(narrow) each(nonzero) each(norm) each(permute) each(pow)  \
-                  each(reshape) each(select) each(sigmoid) each(slice) each(softmax) each(sqrt) \
-                      each(squeeze) each(sub) each(sum) each(t) each(tanh) each(transpose)      \
-                          each(unsqueeze)
+#define __WS_TENSOR_OPERATIONS(each)                                                               \
+  each(abs) each(add) each(addmm) each(all) each(any) each(argmax) each(argsort) each(bmm)         \
+      each(clamp) each(clone) each(cumsum) each(div) each(exp) each(flatten) each(flip)            \
+          each(gather) each(index_select) each(log) each(masked_select) each(matmul) each(mean)    \
+              each(mm) each(mul) each(narrow) each(nonzero) each(norm) each(permute) each(pow)     \
+                  each(reshape) each(select) each(sigmoid) each(slice) each(softmax) each(sqrt)    \
+                      each(squeeze) each(sub) each(sum) each(t) each(tanh) each(transpose)         \
+                          each(unsqueeze) each(bernoulli) each(ceil) each(eq) each(floor) each(ge) \
+                              each(gt) each(le) each(lt) each(masked_fill) each(ne) each(isinf)    \
+                                  each(isnan)
 #define __WS_TENSOR_METHOD(name) Tensor name __WS_ANY_ARGUMENTS const;
 #define __WS_TENSOR_FUNCTION(name)                                                       \
   Tensor name(const Tensor&, __warpsight::__anything = {}, __warpsight::__anything = {}, \
@@ -168,6 +187,7 @@ class Tensor {
   MemoryFormat suggest_memory_format() const;
   bool defined() const, is_cuda() const, is_cpu() const, is_sparse() const, is_complex() const,
       is_floating_point() const, requires_grad() const, is_same_size(const Tensor&) const,
+      is_meta() const, is_mtia() const, is_xpu() const, is_non_overlapping_and_dense() const,
       is_contiguous(MemoryFormat = MemoryFormat::Contiguous) const;
   std::string toString() const;
 
@@ -199,6 +219,10 @@ class Tensor {
   std::vector<Tensor> chunk __WS_ANY_ARGUMENTS const, split __WS_ANY_ARGUMENTS const;
   __WS_TENSOR_OPERATIONS(__WS_TENSOR_METHOD)
   __WS_TENSOR_METHODS(__WS_TENSOR_METHOD)
+  template <class _Self = Tensor>
+  constexpr MaybeOwned<_Self> expect_contiguous() const {
+    return {contiguous()};
+  }
 
  private:
   void* impl_ = nullptr;
@@ -207,7 +231,7 @@ using TensorBase = Tensor;
 using TensorList = ArrayRef<Tensor>;
 
 // Kernels in this namespace still mean the mathematical functions by these names.
-using ::abs, ::exp, ::log, ::max, ::min, ::pow, ::sqrt, ::tanh;
+using ::abs, ::ceil, ::exp, ::floor, ::isinf, ::isnan, ::log, ::max, ::min, ::pow, ::sqrt, ::tanh;
 __WS_TENSOR_OPERATIONS(__WS_TENSOR_FUNCTION)
 __WS_TENSOR_OPERATIONS(__WS_TENSOR_OUT)
 __WS_TENSOR_FACTORIES(__WS_TENSOR_FACTORY)

@@ -12,6 +12,7 @@ struct CUDAStream {
   operator cudaStream_t() const;
   cudaStream_t stream() const;
   DeviceIndex device_index() const;
+  int64_t id() const;
   void synchronize() const;
 };
 CUDAStream getCurrentCUDAStream(DeviceIndex = -1), getDefaultCUDAStream(DeviceIndex = -1),
@@ -19,6 +20,17 @@ CUDAStream getCurrentCUDAStream(DeviceIndex = -1), getDefaultCUDAStream(DeviceIn
 void setCurrentCUDAStream(CUDAStream), set_device(DeviceIndex), device_synchronize();
 DeviceIndex current_device(), device_count();
 typedef DeviceGuard CUDAGuard, OptionalCUDAGuard, CUDAStreamGuard;
+
+// Assertions on the device.
+struct DeviceAssertionsData;
+struct CUDAKernelLaunchRegistry {
+  static CUDAKernelLaunchRegistry& get_singleton_ref();
+  DeviceAssertionsData* get_uvm_assertions_ptr_for_current_device();
+  uint32_t insert(const char*, const char*, uint32_t, const char*, int32_t);
+  bool has_failed() const;
+};
+const char* get_cuda_check_suffix();
+std::string c10_retrieve_device_side_assertion_info();
 
 }  // namespace c10::cuda
 

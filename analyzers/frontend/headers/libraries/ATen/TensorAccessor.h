@@ -54,4 +54,21 @@ using PackedTensorAccessor32 = GenericPackedTensorAccessor<_Tp, _Rank, _Traits, 
 template <class _Tp, size_t _Rank, template <class> class _Traits = DefaultPtrTraits>
 using PackedTensorAccessor64 = GenericPackedTensorAccessor<_Tp, _Rank, _Traits, int64_t>;
 
+// What projects derive accessors of their own from.
+template <class _Tp, size_t _Rank, template <class> class _Traits = DefaultPtrTraits,
+          class _Index = int64_t>
+struct TensorAccessorBase : TensorAccessor<_Tp, _Rank, _Traits, _Index> {
+  constexpr TensorAccessorBase(_Tp* data, const _Index* sizes, const _Index* strides)
+      : TensorAccessor<_Tp, _Rank, _Traits, _Index>{data, sizes, strides} {}
+};
+template <class _Tp, size_t _Rank, template <class> class _Traits = DefaultPtrTraits,
+          class _Index = int64_t>
+struct GenericPackedTensorAccessorBase : GenericPackedTensorAccessor<_Tp, _Rank, _Traits, _Index> {
+  template <class _Given>
+  constexpr GenericPackedTensorAccessorBase(_Tp* data, const _Given* sizes, const _Given* strides)
+      : GenericPackedTensorAccessor<_Tp, _Rank, _Traits, _Index>{data} {
+    for (size_t i = 0; i < _Rank; ++i) this->sizes_[i] = sizes[i], this->strides_[i] = strides[i];
+  }
+};
+
 }  // namespace at

@@ -149,7 +149,12 @@ __WS_TORCH_BYTE(Float8_e4m3fnuz)
                               each(uint32_t, UInt32) each(uint64_t, UInt64)
 
 #define __WS_ENUMERATOR(type, name) name,
-enum class ScalarType : int8_t { __WS_SCALAR_TYPES(__WS_ENUMERATOR) Undefined };
+// clang-format off
+enum class ScalarType : int8_t {
+  __WS_SCALAR_TYPES(__WS_ENUMERATOR) QInt8, QUInt8, QInt32, QUInt4x2, QUInt2x4, Undefined
+};
+// clang-format on
+#define AT_FORALL_SCALAR_TYPES_WITH_COMPLEX __WS_SCALAR_TYPES
 
 template <class _Tp>
 struct CppTypeToScalarType;
@@ -174,9 +179,14 @@ constexpr ScalarType kUInt8 = kByte, kInt8 = kChar, kInt16 = kShort, kInt32 = kI
                      kI8 = kChar, kI16 = kShort, kI32 = kInt, kI64 = kLong, kF16 = kHalf,
                      kF32 = kFloat, kF64 = kDouble;
 
+constexpr ScalarType kQInt8 = ScalarType::QInt8, kQUInt8 = ScalarType::QUInt8,
+                     kQInt32 = ScalarType::QInt32, kQUInt4x2 = ScalarType::QUInt4x2,
+                     kQUInt2x4 = ScalarType::QUInt2x4;
+
 size_t elementSize(ScalarType);
 const char* toString(ScalarType);
-bool isFloatingType(ScalarType);
+bool isFloatingType(ScalarType), isQIntType(ScalarType);
+ScalarType toUnderlying(ScalarType);
 
 namespace cuda::compat {
 using ::abs, ::ceil, ::exp, ::floor, ::log, ::max, ::min, ::pow, ::sqrt, ::tanh;

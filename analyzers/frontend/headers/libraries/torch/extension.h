@@ -10,6 +10,9 @@ struct arg {
   arg& operator=(__warpsight::__anything);
 };
 struct gil_scoped_release {};
+struct list {
+  void append(__warpsight::__anything);
+};
 template <class... _Guards>
 struct call_guard {};
 template <class... _Parameters>
@@ -45,9 +48,24 @@ namespace py = pybind11;
 namespace torch {
 using Library = pybind11::module_;
 template <class _Function>
+_Function dispatch(c10::DispatchKey, _Function function) {
+  return function;
+}
+template <class _Function>
 _Function wrap_pybind_function(_Function function) {
   return function;
 }
+namespace autograd {
+using Variable = Tensor;
+using variable_list = std::vector<Tensor>;
+using tensor_list = variable_list;
+struct AutogradContext {
+  void save_for_backward(variable_list), mark_non_differentiable(const variable_list&);
+  variable_list get_saved_variables() const;
+};
+template <class _Derived>
+struct Function {};
+}  // namespace autograd
 }  // namespace torch
 
 #define __WS_PASTE(a, b) a##b
