@@ -32,7 +32,7 @@ bool holds_projects(const std::string& folder) {
 std::string absolute(std::string_view path, std::string_view folder) {
   llvm::SmallString<256> full(path.starts_with('/') ? std::string_view() : folder);
   llvm::sys::path::append(full, path);
-  static_cast<void>(llvm::sys::fs::make_absolute(full));
+  std::ignore = llvm::sys::fs::make_absolute(full);  // with no working folder, it stays relative
   while (full.starts_with("//")) full.erase(full.begin());  // LLVM would take it for a host's name
   llvm::sys::path::remove_dots(full, true);
   return full.str().str();
