@@ -158,6 +158,8 @@ class GridSampler {
     for (size_t i = 0; i < program_.accesses.size(); ++i) {
       const AccessFacts& store = facts_.accesses[i];
       const AccessCounts& counts = total.accesses[i];
+      // Sizes that we made up can make rows overlap.
+      if ((store.taint & kStandIn) != 0 && plan_.scaled[i]) continue;
       if (program_.accesses[i].kind == AccessKind::Store && store.space == MemorySpace::Global &&
           store.highest != 0 && (store.taint & (kBlockIdx | kData)) == kBlockIdx &&
           std::min(counts.lanes * program_.accesses[i].bytes, counts.fresh_bytes) >

@@ -20,7 +20,7 @@ struct Range {
   Range from(Wide least, int width) const {
     const Range own = width > bits ? from(0, bits) : *this;
     const Wide span = Wide{1} << width;
-    const Wide start = ((own.low - least) % span + span) % span + least;
+    const Wide start = ((own.low - least) & (span - 1)) + least;
     const Wide end = start + (own.high - own.low);
     return end < least + span ? Range{start, end, width} : Range{least, least + span - 1, width};
   }

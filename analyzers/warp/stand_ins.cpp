@@ -82,6 +82,7 @@ class Chooser {
       value(unknown.term) = unknown.preferred;
     }
     for (int pass = 0; pass < 3 && improve();) ++pass;
+    compute();
     Shape shape{.accepted = penalty() == 0};
     for (const Unknown& unknown : unknowns_) {
       shape.values[unknown.term] = value(unknown.term);
@@ -208,32 +209,60 @@ class Chooser {
     return real ? from_real(static_cast<double>(number), bits) : number & low_bits(bits);
   }
 
+  // Returns roughly the bits by which it is too large, if it is a 32-bit product.
+  double compute_step(size_t i) {
+    const TermNode& node = *steps_[i].node;
+    const uint64_t a = values_[steps_[i].a];
+    const uint64_t b = values_[steps_[i].b];
+    if (node.op == Op::Constant) {
+      values_[i] = node.value;
+    } else if (node.op == Op::Select) {
+      values_[i] = a != 0 ? b : values_[steps_[i].c];
+    } else if (node.op != Op::Symbol) {
+      values_[i] = apply(node.op, node.bits, node.from_bits, a, b);
+    }
+    if (node.op != Op::Mul || node.bits != 32) return 0;
+    const int64_t exact = to_signed(a, 32) * to_signed(b, 32);
+    return exact == to_signed(values_[i], 32)
+               ? 0
+               : std::log2(std::fabs(static_cast<double>(exact))) - 30;
+  }
+
   void compute() {
     overflow_ = 0;
+    for (size_t i = 0; i < steps_.size(); ++i) overflow_ = std::max(overflow_, compute_step(i));
+  }
+
+  // What must be computed again when only one unknown changes.
+  struct Dependents {
+    std::vector<size_t> steps;
+    double other_overflow = 0;
+  };
+
+  Dependents dependents_of(Term unknown) {
+    Dependents found;
+    std::vector<bool> depends(values_.size());
+    depends[slot(unknown)] = true;
     for (size_t i = 0; i < steps_.size(); ++i) {
-      const TermNode& node = *steps_[i].node;
-      const uint64_t a = values_[steps_[i].a];
-      const uint64_t b = values_[steps_[i].b];
-      if (node.op == Op::Constant) {
-        values_[i] = node.value;
-      } else if (node.op == Op::Select) {
-        values_[i] = a != 0 ? b : values_[steps_[i].c];
-      } else if (node.op != Op::Symbol) {
-        values_[i] = apply(node.op, node.bits, node.from_bits, a, b);
-        if (node.op == Op::Mul && node.bits == 32) {
-          const int64_t exact = to_signed(a, 32) * to_signed(b, 32);
-          if (exact != to_signed(values_[i], 32)) {
-            overflow_ = std::max(overflow_, std::log2(std::fabs(static_cast<double>(exact))) - 30);
-          }
-        }
+      const double overflow = compute_step(i);
+      if (depends[steps_[i].a] || depends[steps_[i].b] || depends[steps_[i].c]) {
+        depends[i] = true;
+        found.steps.push_back(i);
+      } else {
+        found.other_overflow = std::max(found.other_overflow, overflow);
       }
     }
+    return found;
+  }
+
+  void compute(const Dependents& dependents) {
+    overflow_ = dependents.other_overflow;
+    for (const size_t i : dependents.steps) overflow_ = std::max(overflow_, compute_step(i));
   }
 
   // 0 for a valid, ordinary launch that the host would reach. Graded, so that single changes
-  // can find the way down.
+  // can find the way down. The values must have been computed.
   double penalty() {
-    compute();
     double total = 2 * overflow_;
     const auto within = [&](Term term, double size, double low, double high, double weight) {
       if (terms_.value(term) || (size >= low && size <= high)) return;
@@ -308,6 +337,7 @@ class Chooser {
   }
 
   bool improve() {
+    compute();
     double best = penalty();
     if (best == 0) return false;
     std::vector<Term> suspects;
@@ -325,8 +355,10 @@ class Chooser {
       if (best == 0 || work_ > kMostWork || (wish_ && wish_->pinned.contains(unknown.term))) return;
       uint64_t chosen = value(unknown.term);
       double chosen_score = best;
+      const Dependents dependents = dependents_of(unknown.term);
       for (const uint64_t number : numbers) {
         value(unknown.term) = encode(unknown, number);
+        compute(dependents);
         const double fault = penalty();
         const double distance =
             std::fabs(std::log2((static_cast<double>(number) + 0.25) /
