@@ -115,7 +115,7 @@ class RangeRunner {
     for (const auto& [reg, value] : plan.constants) values_[reg] = Range::only(value);
   }
 
-  Reach run(const Ways& closed) && {
+  BoxReach run(const Ways& closed) && {
     Ways ways(plan_.blocks.size());
     reached_[0] = true;
     for (size_t index = 0; index < plan_.blocks.size(); ++index) {
@@ -189,8 +189,8 @@ class RangeRunner {
 
 }  // namespace
 
-Reach may_reach(const KernelPlan& plan, const ConcreteLaunch& launch, const Memory& memory,
-                const Ways& closed, const Box& box) {
+BoxReach may_reach(const KernelPlan& plan, const ConcreteLaunch& launch, const Memory& memory,
+                   const Ways& closed, const Box& box) {
   return RangeRunner(plan, launch, memory, box).run(closed);
 }
 

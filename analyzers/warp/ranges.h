@@ -14,14 +14,14 @@ struct Box {
 // By block of the program, and then by whether its condition holds.
 using Ways = std::vector<std::array<bool, 2>>;
 
-struct Reach {
+struct BoxReach {
   std::vector<bool> blocks;  // of the program
   Ways ways;
 };
 
 // Where some thread in `box` may go without going one of the `closed` ways. It errs only towards
 // true.
-Reach may_reach(const KernelPlan& plan, const ConcreteLaunch& launch, const Memory& memory,
-                const Ways& closed, const Box& box);
+BoxReach may_reach(const KernelPlan& plan, const ConcreteLaunch& launch, const Memory& memory,
+                   const Ways& closed, const Box& box);
 
 }  // namespace warpsight

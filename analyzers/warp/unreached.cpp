@@ -92,7 +92,7 @@ class Search {
 
   std::vector<Place> reach_of(const Box& box) {
     steps_ += size_;
-    const Reach reach = may_reach(plan_, facts_.launch, runner_.memory(), closed_, box);
+    const BoxReach reach = may_reach(plan_, facts_.launch, runner_.memory(), closed_, box);
     std::vector<Place> reached;
     std::ranges::copy_if(wanted_, std::back_inserter(reached), [&](const Place& place) {
       return place.way ? reach.ways[place.block][*place.way] : reach.blocks[place.block];

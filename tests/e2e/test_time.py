@@ -155,12 +155,15 @@ class Predictions(TimeTest):
         # At 1.7 GHz, L1 answers within 20 ns and L2 within 125.
         self.assertLess(made["ns"] / turns / 16, 60)
 
+    def test_a_launch_that_moves_no_data_still_reads_its_code(self):
+        self.assertIn(self.predicted(COPY, "--launch", "copy<<<1, 32>>>(n=0)")["dram_bytes"], range(2800, 3500))
+
     def test_private_arrays_that_overflow_l2_reach_dram(self):
         source = COPY.replace("if (i < n) out[i] = in[i];",
                               "float own[256]; for (int k = 0; k < 256; ++k) own[k] = k * n + i; out[i] = own[i % 256];")
         few, many = (self.predicted(source, "--arch", "T4", "--launch", f"copy<<<{blocks}, 256>>>(n=3)")["dram_bytes"] / (blocks * 256)
                      for blocks in (4, 4096))
-        self.assertLessEqual(few, 4)
+        self.assertLess(few, 32)  # the output and the kernel's own code, but none of the 1,024 bytes of `own`
         self.assertTrue(800 < many <= 1028, many)
 
     def test_work_behind_several_tests_of_data_may_not_run(self):
