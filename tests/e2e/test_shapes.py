@@ -59,6 +59,11 @@ class Shapes(ProjectTest):
                 self.write("a.cu", source % checks + registration)
                 self.assertEqual([f["rule"] for f in self.faults()], expected, registration)
 
+    def test_an_argument_may_come_from_a_python_list(self):
+        self.write("a.cu", TORCH + "__global__ void k(float* out, int n) { out[threadIdx.x] = n; }\n"
+                           "void run(torch::Tensor t, const pybind11::list sizes) { k<<<1, 128>>>(t.data_ptr<float>(), sizes[0].cast<int>()); }\n")
+        self.assertEqual([f["rule"] for f in self.faults()], ["wrong-stream"])
+
     def test_a_rounded_grid_makes_it_a_warning(self):
         self.write("a.cu", extension(UNGUARDED, ROUNDED_UP))
         self.assertEqual([f["severity"] for f in self.faults()], ["warning"])

@@ -10,9 +10,17 @@ struct arg {
   arg& operator=(__warpsight::__anything);
 };
 struct gil_scoped_release {};
-struct list {
+struct object {
+  template <class _Tp>
+  _Tp cast() const;
+  object operator[](__warpsight::__anything) const;
+  size_t size() const;
+  bool is_none() const;
   void append(__warpsight::__anything);
 };
+using list = object;
+using tuple = object;
+using dict = object;
 template <class... _Guards>
 struct call_guard {};
 template <class... _Parameters>
