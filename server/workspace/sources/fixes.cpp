@@ -105,8 +105,8 @@ void remove_abandoned_drafts(const std::string& folder) {
     if (!name.starts_with(kDraftPrefix) || name.size() != kDraftPrefix.size() + kDraftSuffix.size())
       continue;
     const std::string path = files::absolute(name, folder);
-    if (DraftLock(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)).is_held())
-      unlink(path.c_str());
+    const DraftLock lock(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+    if (lock.is_held()) unlink(path.c_str());
   }
 }
 
@@ -129,6 +129,12 @@ std::optional<Error> replace_file(const std::string& path, std::string_view text
   const int file = mkostemp(draft.data(), O_CLOEXEC);
   if (file < 0) return write_error(path);
   const DraftLock lock(fcntl(file, F_DUPFD_CLOEXEC, 0));
+  // Until it was locked, another run could take it for abandoned. That run then removes it.
+  if ((!lock.is_held() && errno == EWOULDBLOCK) ||
+      (access(draft.c_str(), F_OK) != 0 && errno == ENOENT)) {
+    close(file);
+    return replace_file(path, text);
+  }
   // Only a privileged user may give a file away; anyone else's fix makes it theirs, as an editor's
   // would.
   std::ignore = fchown(file, status.st_uid, status.st_gid);
